@@ -1,0 +1,1 @@
+"""Where digits come from, and how their files are read."""

@@ -1,0 +1,1 @@
+"""Folds, selection, statistics and the error table."""

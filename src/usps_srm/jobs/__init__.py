@@ -1,0 +1,1 @@
+"""One module a workflow step. Each `run` wires files to library functions."""
