@@ -1,0 +1,1 @@
+"""Experiments that measure where the theory holds. Each returns a table."""
