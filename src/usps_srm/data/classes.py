@@ -1,0 +1,72 @@
+"""From labels as written to an ordered set of classes."""
+
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+
+from usps_srm.data.examples import Examples
+from usps_srm.data.limits import MAX_CLASSES, check_limit
+from usps_srm.data.numerals import parse_number
+from usps_srm.errors import UserError
+
+_LARGEST_EXACT = 1e15  # beyond this, distinct labels could round to one float
+_LISTED = 12
+_LABEL_ADVICE = "In a table, the label comes first or in a column named label."
+
+
+def find_classes(train: Examples) -> tuple[str, ...]:
+    """In numeric order if every label is a number, else in the order of their text."""
+    written = set(train.labels)
+    numeric = _all_numbers(written)
+    names = {_class_name(label, numeric) for label in written}
+    classes = tuple(sorted(names, key=float) if numeric else sorted(names))
+    if len(classes) < 2:
+        raise UserError(
+            f"{train.name} has only one class, {classes[0]!r}, and two or more are needed. "
+            + _LABEL_ADVICE
+        )
+    check_limit(train.name, len(classes), MAX_CLASSES, "classes")
+    return classes
+
+
+def class_positions(examples: Examples, classes: tuple[str, ...]) -> np.ndarray:
+    """(n,) int64: where each label stands in `classes`."""
+    numeric = _all_numbers(set(classes))
+    positions = {name: position for position, name in enumerate(classes)}
+    names = {label: _class_name(label, numeric) for label in set(examples.labels)}
+    for index, label in enumerate(examples.labels):
+        if names[label] not in positions:
+            raise UserError(
+                f"{examples.locate(index)}: the class {names[label]!r} is not among the training "
+                f"classes ({_spell(classes)}).{_shift_advice(set(names.values()), classes)}"
+            )
+    return np.array([positions[names[label]] for label in examples.labels], np.int64)
+
+
+def _all_numbers(labels: set[str]) -> bool:
+    return all(_as_number(label) is not None for label in labels)
+
+
+def _as_number(label: str) -> float | None:
+    number = parse_number(label)
+    return number if number is not None and abs(number) < _LARGEST_EXACT else None
+
+
+def _class_name(label: str, numeric: bool) -> str:
+    number = _as_number(label) if numeric else None
+    if number is None:
+        return unicodedata.normalize("NFC", label.strip())  # macOS decomposes accents in names
+    return str(int(number)) if number.is_integer() else repr(number)
+
+
+def _spell(classes: Sequence[str]) -> str:
+    return ", ".join(map(repr, classes[:_LISTED])) + (", ..." if len(classes) > _LISTED else "")
+
+
+def _shift_advice(names: set[str], classes: tuple[str, ...]) -> str:
+    if _all_numbers(names | set(classes)):
+        for shift in (1, -1):
+            if {float(name) + shift for name in names} == set(map(float, classes)):
+                return " The labels look shifted by one: LIBSVM's USPS has 1-10 for the digits 0-9."
+    return ""

@@ -1,0 +1,126 @@
+"""Training and test digits, decoded alike, with what a reader should be told about them."""
+
+import hashlib
+import json
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from usps_srm.data.classes import class_positions, find_classes
+from usps_srm.data.digits import Digits
+from usps_srm.data.examples import Examples
+from usps_srm.data.pixels import PixelRange, to_images
+from usps_srm.data.readers import read_examples
+from usps_srm.data.scale import check_range, settle_range
+from usps_srm.errors import UserError
+
+TEST_SHARE = 0.2
+SPLIT_SEED = 0
+
+
+@dataclass(frozen=True)
+class Decoded:
+    digits: Digits
+    pixel_range: PixelRange
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    train: Digits
+    test: Digits
+    source_side: int
+    pixel_range: PixelRange
+    split: str | None  # where the test digits came from, if not from a file given for them
+    warnings: list[str]
+
+
+def load_files(train: Path, test: Path | None, pixel_range: PixelRange | None) -> Dataset:
+    examples = read_examples(train, "train")
+    if test is None and not examples.has_test_part:
+        return _assemble(examples, None, pixel_range)
+    dataset = _assemble(examples, read_examples(test or train, "test", examples.side), pixel_range)
+    return dataset if test else replace(dataset, split=f"the test part of {train.name}")
+
+
+def load_bundled_digits(pixel_range: PixelRange | None) -> Dataset:
+    from sklearn.datasets import load_digits
+
+    bundle = load_digits()
+    labels = [str(label) for label in bundle.target]
+    rows = range(1, len(labels) + 1)
+    examples = Examples("scikit-learn's digits", "bundled", bundle.images, labels, rows)
+    return _assemble(examples, None, pixel_range)
+
+
+def decode(examples: Examples, override: PixelRange | None, like: Decoded | None = None) -> Decoded:
+    """Scale and classes are settled on `examples`, or taken from the training digits, `like`."""
+    classes = like.digits.classes if like else find_classes(examples)
+    pixel_range = like.pixel_range if like else settle_range(examples, override)
+    labels = class_positions(examples, classes)
+    warnings = examples.warnings + check_range(
+        examples, pixel_range, is_override=override is not None
+    )
+    if like is None and override is None and pixel_range[0] > pixel_range[1]:
+        warnings.append(
+            f"{examples.name}: the images are dark on light, so they were inverted. "
+            "To keep them as they are, give pixel_range with the lower value first."
+        )
+    digits = Digits(to_images(examples.pixels, pixel_range), labels, classes)
+    return Decoded(digits, pixel_range, warnings)
+
+
+def fingerprint(*parts: Digits) -> str:
+    """SHA-256 of decoded content, so the same for every form of the same digits."""
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(json.dumps([len(part), part.classes]).encode())
+        digest.update(np.ascontiguousarray(part.images, "<f4").data)
+        digest.update(np.ascontiguousarray(part.labels, "<i8").data)
+    return digest.hexdigest()
+
+
+def _assemble(train: Examples, test: Examples | None, override: PixelRange | None) -> Dataset:
+    decoded = decode(train, override)
+    if test is None:
+        train_rows, test_rows = _split_rows(train.name, decoded.digits)
+        train_digits, test_digits = decoded.digits.take(train_rows), decoded.digits.take(test_rows)
+        split = f"{len(test_rows)} of {len(train)} held out, stratified, with seed {SPLIT_SEED}"
+        warnings = decoded.warnings
+    else:
+        decoded_test = decode(test, override, like=decoded)
+        train_digits, test_digits = decoded.digits, decoded_test.digits
+        test_rows, split = np.arange(len(test)), None
+        warnings = decoded.warnings + decoded_test.warnings
+    if repeated := _repeated_rows(train_digits, test_digits):
+        first = (test or train).locate(int(test_rows[repeated[0]]))
+        warnings.append(
+            f"{len(repeated)} of {len(test_digits)} test images also occur in training, so the "
+            f"test error may be too low. The first is {first}."
+        )
+    return Dataset(train_digits, test_digits, train.side, decoded.pixel_range, split, warnings)
+
+
+def _split_rows(name: str, digits: Digits) -> tuple[np.ndarray, np.ndarray]:
+    from sklearn.model_selection import train_test_split
+
+    counts = np.bincount(digits.labels)
+    if counts.min() < 2:
+        raise UserError(
+            f"{name}: the class {digits.classes[counts.argmin()]!r} has one example, "
+            "too few to split into training and test digits."
+        )
+    train_rows, test_rows = train_test_split(
+        np.arange(len(digits)),
+        test_size=max(math.ceil(TEST_SHARE * len(digits)), len(digits.classes)),
+        stratify=digits.labels,
+        random_state=SPLIT_SEED,
+    )
+    return np.sort(train_rows), np.sort(test_rows)
+
+
+def _repeated_rows(train: Digits, test: Digits) -> list[int]:
+    seen = {image.tobytes() for image in train.images}
+    return [row for row, image in enumerate(test.images) if image.tobytes() in seen]

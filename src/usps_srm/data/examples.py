@@ -1,0 +1,47 @@
+"""Labelled images as a file holds them, before any scaling."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from usps_srm.errors import UserError
+
+Part = Literal["train", "test"]
+
+
+@dataclass(frozen=True)
+class Examples:
+    name: str  # the file, as messages call it
+    form: str  # how it was read
+    pixels: np.ndarray  # (n, side, side), on the file's own scale
+    labels: list[str]  # as written
+    places: Sequence[int | str]  # each image's row in the file, or its path in the folder
+    warnings: list[str] = field(default_factory=list)
+    has_test_part: bool = False
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def side(self) -> int:
+        return int(self.pixels.shape[1])
+
+    def locate(self, index: int) -> str:
+        place = self.places[index]
+        return f"{self.name}, row {place}" if isinstance(place, int) else f"{self.name}/{place}"
+
+
+def is_square(pixel_count: int) -> bool:
+    return pixel_count >= 4 and math.isqrt(pixel_count) ** 2 == pixel_count
+
+
+def square_side(where: str, pixel_count: int, advice: str = "") -> int:
+    if not is_square(pixel_count):
+        raise UserError(
+            f"{where}: {pixel_count} pixels do not make a square image "
+            f"(16x16 has 256, 28x28 has 784). {advice}".rstrip()
+        )
+    return math.isqrt(pixel_count)

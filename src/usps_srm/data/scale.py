@@ -1,0 +1,84 @@
+"""Which pixel values mean background and ink: settled on the training file, then enforced."""
+
+import numpy as np
+
+from usps_srm.data.examples import Examples
+from usps_srm.data.pixels import PixelRange, checked_range
+from usps_srm.errors import UserError
+
+# Narrowest first. 0 to 16 is the scale of scikit-learn's digits.
+KNOWN_SCALES = ((0.0, 1.0), (-1.0, 1.0), (0.0, 16.0), (0.0, 255.0))
+_SLACK = 0.001  # of the scale's width, for rounding in the file
+_LIGHT = 0.6  # of the scale: above this a border is paper, not background black
+_FAINT = 0.25  # of the scale: a typical image's contrast below this suggests the wrong scale
+_OVERRIDE = "set pixel_range=[LOW,HIGH] (for `check`: --pixel-range LOW HIGH)"
+
+
+def settle_range(train: Examples, override: PixelRange | None) -> PixelRange:
+    """The narrowest known scale that fits, reversed for dark ink on light paper."""
+    if override is not None:
+        return checked_range(override)
+    outside = {scale: _outside(train, scale) for scale in KNOWN_SCALES}
+    low, high = min(outside, key=lambda scale: outside[scale].sum())
+    if outside[low, high].any():
+        raise UserError(
+            f"{_first_outside(train, (low, high))}, and no usual scale ([-1, 1], [0, 1], 0 to 16, "
+            f"0 to 255) fits the file. Mend the pixel, or {_OVERRIDE}."
+        )
+    return (high, low) if _border_level(train, (low, high)) > _LIGHT else (low, high)
+
+
+def check_range(examples: Examples, pixel_range: PixelRange, *, is_override: bool) -> list[str]:
+    """Refuse pixels outside an inferred range, and return warnings of a likely misfit."""
+    warnings = []
+    if _outside(examples, pixel_range).any():
+        fault = _first_outside(examples, pixel_range)
+        if not is_override:
+            raise UserError(
+                f"{fault}, the scale of the training file. "
+                f"Save both on one scale or, to clip such pixels, {_OVERRIDE}."
+            )
+        warnings.append(f"{fault}. Such pixels are clipped.")
+    contrast = examples.pixels.max(axis=(1, 2)).astype(float) - examples.pixels.min(axis=(1, 2))
+    if np.median(contrast) < _FAINT * abs(pixel_range[1] - pixel_range[0]):
+        warnings.append(
+            f"{examples.name}: most images are faint on the scale {spell_range(pixel_range)}. "
+            f"Look for a stray large pixel or files on different scales, or {_OVERRIDE}."
+        )
+    elif _border_level(examples, pixel_range) > _FAINT:
+        warnings.append(
+            f"{examples.name}: the images' borders are far from the background of the scale "
+            f"{spell_range(pixel_range)}. Training and test images need the same scale and the "
+            f"same background; if that scale is wrong, {_OVERRIDE}."
+        )
+    return warnings
+
+
+def spell_range(pixel_range: PixelRange) -> str:
+    return f"{pixel_range[0]:g} to {pixel_range[1]:g}"
+
+
+def _outside(examples: Examples, pixel_range: PixelRange) -> np.ndarray:
+    """(n,) bool: the images with a pixel outside the range."""
+    low, high = _with_slack(pixel_range)
+    return (examples.pixels.min(axis=(1, 2)) < low) | (examples.pixels.max(axis=(1, 2)) > high)
+
+
+def _first_outside(examples: Examples, pixel_range: PixelRange) -> str:
+    low, high = _with_slack(pixel_range)
+    index = int(_outside(examples, pixel_range).argmax())
+    image = examples.pixels[index]
+    value = float(image[(image < low) | (image > high)][0])
+    return f"{examples.locate(index)}: the pixel {value:g} is outside {spell_range(pixel_range)}"
+
+
+def _with_slack(pixel_range: PixelRange) -> tuple[float, float]:
+    low, high = sorted(pixel_range)
+    return low - _SLACK * (high - low), high + _SLACK * (high - low)
+
+
+def _border_level(examples: Examples, pixel_range: PixelRange) -> float:
+    """The median pixel of the images' edges: 0 is background and 1 is full ink."""
+    edges = [examples.pixels[:, [0, -1], :].ravel(), examples.pixels[:, :, [0, -1]].ravel()]
+    background, ink = pixel_range
+    return (float(np.median(np.concatenate(edges))) - background) / (ink - background)
