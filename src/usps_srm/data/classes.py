@@ -1,6 +1,7 @@
 """From labels as written to an ordered set of classes."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -42,6 +43,31 @@ def class_positions(examples: Examples, classes: tuple[str, ...]) -> np.ndarray:
                 f"classes ({_spell(classes)}).{_shift_advice(set(names.values()), classes)}"
             )
     return np.array([positions[names[label]] for label in examples.labels], np.int64)
+
+
+def check_classes(train: Examples, labels: np.ndarray, classes: tuple[str, ...]) -> list[str]:
+    """Warn of classes that look like typing slips. They may be meant, as "a" and "A" are."""
+    counts = np.bincount(labels)
+    look_alikes = Counter(map(_letters, classes))
+    doubts = {
+        "differs from another only in case or punctuation": [
+            position
+            for position, name in enumerate(classes)
+            if _as_number(name) is None and _letters(name) and look_alikes[_letters(name)] > 1
+        ],
+        "has only one example": np.flatnonzero(counts == 1).tolist(),
+    }
+    warnings = []
+    for doubt, positions in doubts.items():
+        if positions:
+            rarest = min(positions, key=lambda position: counts[position])
+            where = train.locate(int((labels == rarest).argmax()))
+            warnings.append(f"{where}: the class {classes[rarest]!r} {doubt}. Is it a slip?")
+    return warnings
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
 
 
 def _all_numbers(labels: set[str]) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from usps_srm.data.classes import class_positions, find_classes
+from usps_srm.data.classes import check_classes, class_positions, find_classes
 from usps_srm.data.digits import Digits
 from usps_srm.data.examples import Examples
 from usps_srm.data.pixels import PixelRange, to_images
@@ -63,6 +63,8 @@ def decode(examples: Examples, override: PixelRange | None, like: Decoded | None
     warnings = examples.warnings + check_range(
         examples, pixel_range, is_override=override is not None
     )
+    if like is None:
+        warnings += check_classes(examples, labels, classes)
     if like is None and override is None and pixel_range[0] > pixel_range[1]:
         warnings.append(
             f"{examples.name}: the images are dark on light, so they were inverted. "

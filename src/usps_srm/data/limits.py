@@ -1,9 +1,9 @@
-"""The most that one data file may hold. MNIST's training set is a quarter of any of these."""
+"""The most that one data file may hold. MNIST's 60,000 images fit several times over."""
 
 from usps_srm.errors import UserError
 
 MAX_BYTES = 1 << 30  # once decompressed
-MAX_LINE_BYTES = 1 << 24
+MAX_LINE_BYTES = 1 << 22
 MAX_IMAGES = 500_000
 MAX_LINES = 2 * MAX_IMAGES + 1000  # room for an empty line after each row
 MAX_PIXELS = 200_000_000  # in all images together

@@ -1,14 +1,16 @@
 """Numbers as people and spreadsheets spell them."""
 
 import re
+import unicodedata
 
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]+)?|\.[0-9]+)([eE][+-]?[0-9]+)?|[+-]?[0-9]+\.")
-_MISSING = frozenset({"", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL"})
+# What R, pandas, databases and spreadsheets write in place of a value.
+_MISSING = re.compile(r"|NA|<NA>|NULL|#?(?i:n/a)|NaN|nan|-?([Ii]nf|Infinity)|#[A-Z/0]+[!?]")
 
 
 def plain_spelling(text: str) -> str:
-    """Replace decimal commas and typographic minus signs with what `float` reads."""
-    return text.replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    """Replace decimal commas, wide digits and typographic minus signs with what `float` reads."""
+    return unicodedata.normalize("NFKC", text).replace(",", ".").replace("\N{MINUS SIGN}", "-")
 
 
 def parse_number(text: str) -> float | None:
@@ -18,4 +20,4 @@ def parse_number(text: str) -> float | None:
 
 
 def is_missing(text: str) -> bool:
-    return text.strip() in _MISSING
+    return bool(_MISSING.fullmatch(text.strip()))

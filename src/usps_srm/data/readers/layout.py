@@ -32,7 +32,12 @@ def find_layout(name: str, sample: list[Row]) -> Layout:
         start += 1
     body = [row for row in sample[start:] if is_data(row.cells)]
     if not body:
-        raise UserError(f"{name} has no rows of pixels. Expected a label and then numbers.")
+        seen = (
+            f" Row {sample[-1].number} starts {[c[:20] for c in sample[-1].cells[:4]]}."
+            if sample
+            else ""
+        )
+        raise UserError(f"{name} has no rows of pixels: a label and then plain numbers.{seen}")
     width = Counter(filled_width(row.cells) for row in body).most_common(1)[0][0]
     header = _find_header(sample[:start], width)
     names = _column_names(header, width)
@@ -71,7 +76,7 @@ def _is_numbered_header(cells: list[str]) -> bool:
     numbers = [number for cell in cells if (number := parse_number(cell)) is not None]
     runs = (numbers, numbers[1:]) if numbers[:2] == [0, 0] else (numbers,)
     counts_up = any(run == [*range(first, first + len(run))] for run in runs for first in (0, 1))
-    return counts_up or "label" in (cell.strip().lower() for cell in cells)
+    return (counts_up and len(numbers) >= 4) or "label" in (cell.strip().lower() for cell in cells)
 
 
 def _find_header(above: list[Row], width: int) -> Row | None:
@@ -101,6 +106,8 @@ def _assign_columns(name: str, names: list[str], columns: list[list[str]]) -> tu
     ]
     if not kept:
         raise UserError(f"{name} has no columns of pixels.")
+    if names[kept[0]] == "" and any(names) and is_square(len(kept) - 2):
+        del kept[0]  # pandas's index, whose values repeat after a concat
     label_name = next((candidate for candidate in _LABEL_NAMES if candidate in names), None)
     if label_name is None:
         if is_square(len(kept) - 2) and _identifies_rows(columns[kept[0]]):

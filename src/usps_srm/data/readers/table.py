@@ -45,6 +45,8 @@ def read_table(name: str, content: bytes) -> Examples:
             labels.append(cells[layout.label])
             numbers.append(number)
     pixels = pixels[: len(labels)]
+    if labels[-1].strip().lower() in ("total", "grand total") and labels[-1] not in labels[:-1]:
+        raise UserError(f"{name}, row {numbers[-1]}: a row of totals is not an image. Remove it.")
     form = (
         f"a table separated by {SEPARATORS[separator]}, {'with' if layout.header else 'no'} "
         f"header, images from row {numbers[0]}, label in column {layout.label + 1}"
@@ -72,7 +74,7 @@ def _check_row(where: str, cells: list[str], layout: Layout) -> None:
     width = filled_width(cells)
     if width > layout.width or len(cells) < layout.needed_width:
         raise UserError(
-            f"{where}: {width} values where other rows have {layout.width}. "
+            f"{where}: {width} column(s) where other rows have {layout.width}. "
             "The row is ragged, truncated or not an image."
         )
     if is_missing(cells[layout.label]):
