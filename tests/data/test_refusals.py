@@ -1,5 +1,6 @@
 """Bad input gets one message with the file, the row and the cause."""
 
+import bz2
 import contextlib
 import gzip
 import io
@@ -79,6 +80,7 @@ FAULTS = {
     "workbook": zipped("xl/workbook.xml"),
     "Unpack": zipped("a.csv", "b.csv"),
     "limit of .* bytes a line": bomb(b"0" * 2**20),
+    "limit of .* times its size": bz2.compress((b"1" + b",0" * 784 + b"\n") * 100) * 5000,
     "limit of .* lines": bomb(b"1,0,0,0,1\n" * 10**5),
 }
 

@@ -3,6 +3,8 @@
 from usps_srm.errors import UserError
 
 MAX_BYTES = 1 << 30  # once decompressed
+MAX_EXPANSION = 1000  # of compressed text; USPS expands 8 times
+EXPANSION_FREE_BYTES = 1 << 26  # below this, any expansion is harmless
 MAX_LINE_BYTES = 1 << 22
 MAX_IMAGES = 500_000
 MAX_LINES = 2 * MAX_IMAGES + 1000  # room for an empty line after each row

@@ -11,7 +11,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from usps_srm.data.limits import MAX_BYTES, MAX_LINE_BYTES, MAX_LINES, check_limit
+from usps_srm.data.limits import (
+    EXPANSION_FREE_BYTES,
+    MAX_BYTES,
+    MAX_EXPANSION,
+    MAX_LINE_BYTES,
+    MAX_LINES,
+    check_limit,
+)
 from usps_srm.errors import UserError
 
 ZIP_MAGIC = b"PK\x03\x04"
@@ -27,7 +34,7 @@ def read_content(path: Path) -> bytes:
     with path.open("rb") as file:
         try:
             with _decompressed(str(path), file) as stream:
-                content = _read_within_limits(str(path), stream)
+                content = _read_within_limits(str(path), stream, file)
         except DAMAGE as error:
             raise UserError(f"{path} is truncated or damaged: {error}.") from error
     if not content or content.isspace():
@@ -78,14 +85,18 @@ def _zip_member(name: str, file: IO[bytes]) -> IO[bytes]:
     return archive.open(members[0])
 
 
-def _read_within_limits(name: str, stream: IO[bytes] | io.BufferedIOBase) -> bytes:
+def _read_within_limits(name: str, stream: IO[bytes] | io.BufferedIOBase, file: IO[bytes]) -> bytes:
     content = io.BytesIO()
     chunk = stream.read(_CHUNK_BYTES)
     is_text = not chunk.startswith((ZIP_MAGIC, HDF5_MAGIC))
     lines = unbroken_bytes = 0
     while chunk:
         check_limit(name, content.tell() + len(chunk), MAX_BYTES, "bytes once decompressed")
-        if is_text:  # these two stop most compression bombs within a few chunks
+        # The limits below stop most compression bombs long before that one.
+        if content.tell() > EXPANSION_FREE_BYTES:
+            expansion = content.tell() // file.tell()
+            check_limit(name, expansion, MAX_EXPANSION, "times its size once decompressed")
+        if is_text:
             line_ends = count_line_ends(chunk)
             lines += line_ends
             unbroken_bytes = 0 if line_ends else unbroken_bytes + len(chunk)

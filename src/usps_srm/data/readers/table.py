@@ -81,9 +81,9 @@ def _check_row(where: str, cells: list[str], layout: Layout) -> None:
         raise UserError(f"{where}: the label is missing.")
 
 
-def _parse_pixels(where: str, cells: Sequence[str], columns: list[int]) -> list[float]:
+def _parse_pixels(where: str, cells: Sequence[str], columns: list[int]) -> np.ndarray:
     try:
-        return [*map(float, cells)]
+        return np.array(cells, np.float64)
     except ValueError:
         pass  # rarer spellings, and faults, take the slower way
     values = []
@@ -93,7 +93,7 @@ def _parse_pixels(where: str, cells: Sequence[str], columns: list[int]) -> list[
         except ValueError:
             fault = "missing" if is_missing(cell) else f"{cell[:40]!r}, not a number"
             raise UserError(f"{where}: the pixel in column {column + 1} is {fault}.") from None
-    return values
+    return np.array(values)
 
 
 def _check_label_column(name: str, labels: list[str], last_column: np.ndarray) -> None:
