@@ -1,11 +1,10 @@
 import os
-from pathlib import Path
 
 import pytest
+import yaml
+from projects import ROOT, Project
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # as in the workflow's jobs
-
-ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture(scope="session")
@@ -14,3 +13,13 @@ def usps_folder():
         if (folder / "zip.train.gz").exists() and (folder / "zip.test.gz").exists():
             return folder
     pytest.skip("USPS is in neither resources/usps nor ../shared/usps")
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """Every method and study, run once in a path with a space. Copy it before changing it."""
+    defaults = yaml.safe_load((ROOT / "config/config.yaml").read_text())
+    folder = tmp_path_factory.mktemp("finished") / "my project"
+    project = Project.create(folder, methods=defaults["methods"], studies=defaults["studies"])
+    project.run()
+    return project

@@ -1,0 +1,73 @@
+"""The error table as Markdown that also reads well in a terminal."""
+
+import re
+from typing import Any
+
+import pandas as pd
+
+from usps_srm.planning.methods import BASELINE, HUMAN_PCT
+
+PAPER_TRAIN_COUNT = 9709
+HEADINGS = {"theory": "More of the theory", "modern": "Beyond 1991", "own": "Your methods"}
+
+
+def to_markdown(table: pd.DataFrame, data: dict[str, Any]) -> str:
+    """`data` is the record that `prepare` writes."""
+    rows = []
+    for family, members in table.groupby("family", sort=False):
+        if family in HEADINGS and table["family"].nunique() > 1:
+            rows.append({"Method": f"*{HEADINGS[str(family)]}*"})
+        rows += [_cells(row) for row in members.itertuples()]
+    columns = [c for c in rows[-1] if any(row.get(c) for row in rows)]
+    widths = [max(len(c), *(len(row.get(c, "")) for row in rows)) for c in columns]
+
+    def line(cells: list[str]) -> str:
+        return f"| {' | '.join(c.ljust(w) for c, w in zip(cells, widths, strict=True))} |"
+
+    lines = [line(columns), line(["-" * width for width in widths])]
+    lines += [line([row.get(c, "") for c in columns]) for row in rows]
+    return "\n".join([*lines, "", *_notes(table, data)]) + "\n"
+
+
+def _cells(row: Any) -> dict[str, str]:
+    def shown(template: str, *values: Any) -> str:
+        return "" if pd.isna(values[0]) else template.format(*values)
+
+    gain = row.gain_pct, row.gain_low_pct, row.gain_high_pct, row.gain_verdict
+    return {
+        "Method": f"`{row.method}`",
+        "Paper": shown("{:g}", row.paper_pct),
+        "Ours": f"**{row.error_pct:.2f}**" + shown(" ± {:.2f}", row.seed_sd_pct),
+        "Errors": f"{row.errors:.1f}",
+        "95% interval": f"{row.ci_low_pct:.2f} to {row.ci_high_pct:.2f}",
+        "Level": shown("{}", row.verdict),
+        "Paper's gain": shown("{:+.2f}", row.paper_gain_pct),
+        "Our gain": shown("{:+.2f} ({:+.2f} to {:+.2f}): {}", *gain),
+        "Chosen setting": _escape(row.setting),
+    }
+
+
+def _notes(table: pd.DataFrame, data: dict[str, Any]) -> list[str]:
+    seeds = table["seeds"].max()
+    over = f"mean ± standard deviation over {seeds} seeds" if seeds > 1 else "one seed"
+    notes = [f"Test error in percent on {data['test_count']} digits: {over}."]
+    if table["gain_pct"].notna().any():
+        notes.append(f"Gains are points under `{BASELINE}`, with a paired 95% interval.")
+    if data["dataset"] == "usps":
+        notes.append(
+            f"The paper trained on {PAPER_TRAIN_COUNT} digits, printed ones among them; we train "
+            f"on the {data['train_count']} public ones. The test digits are the same, and people "
+            f"misread {HUMAN_PCT}% of them."
+        )
+    else:
+        notes.append(f"Trained on {data['train_count']} digits of {_escape(data['dataset'])}.")
+    unseen = table[table["paper_gain_pct"].notna() & (table["gain_verdict"] != "gain")]["method"]
+    if len(unseen):
+        notes.append(f"The gain that the paper claims does not show for `{'`, `'.join(unseen)}`.")
+    return notes + [
+        f"`{row.method}`: {_escape(row.note)}." for row in table.dropna(subset="note").itertuples()
+    ]
+
+
+def _escape(text: str) -> str:
+    return re.sub(r"([\\`*|<>\[\]&])", r"\\\1", " ".join(text.split()))

@@ -1,0 +1,127 @@
+"""The plan, the paths and the helpers that the rules share."""
+
+import json
+import os
+import shlex
+import sys
+from pathlib import Path
+
+# A checkout runs its own source, whichever copy of the package is installed.
+SOURCE = Path(workflow.basedir, "src")
+if SOURCE.is_dir():
+    sys.path.insert(0, str(SOURCE))
+    shell.prefix(
+        f"set -euo pipefail; export PYTHONPATH={shlex.quote(str(SOURCE))}${{{{PYTHONPATH:+:$PYTHONPATH}}}}; "
+    )
+
+from usps_srm.errors import UserError
+from usps_srm.planning.config import read_config
+from usps_srm.planning.plan import Plan
+from usps_srm.planning.versions import code_version, content_version
+from usps_srm.storage import read_record
+
+try:
+    PLAN = Plan(read_config(config))
+except UserError as error:
+    sys.exit(f"Error: {error}")
+
+CONFIG = PLAN.config
+JOB = [sys.executable, "-m", "usps_srm.jobs"]
+
+RESULTS = f"results/{CONFIG.name}"
+LOGS = f"{RESULTS}/logs"
+METHODS = f"{RESULTS}/methods"
+TRAIN = f"{RESULTS}/data/train.npz"
+FOLDS = f"{RESULTS}/data/folds.npz"
+TEST_IMAGES = f"{RESULTS}/data/test_images.npz"
+TEST_LABELS = f"{RESULTS}/data/test_labels.npz"
+DATA_SUMMARY = f"{RESULTS}/data/summary.json"
+METHOD_RESULTS = [f"{METHODS}/{method}/result.json" for method in CONFIG.methods]
+METHOD_PREDICTIONS = [f"{METHODS}/{method}/predictions.npz" for method in CONFIG.methods]
+
+# What each study in the config's `studies` makes. The files of rules add their own.
+STUDY_OUTPUTS = {}
+
+
+wildcard_constraints:
+    method="|".join(PLAN.methods),
+    candidate=r"[\w.-]+",
+    folds=r"\d+-\d+",
+    seeds=r"\d+-\d+",
+
+
+def verbatim(value):
+    """For `input` and `params`: keeps Snakemake from reading braces in it as wildcards."""
+    return lambda wildcards: value
+
+
+def as_json(value):
+    return verbatim(json.dumps(value))
+
+
+def validation_files(method, jobs=None):
+    """The outputs of a method's `validate` jobs: held-out scores, and networks by fold."""
+    return [
+        f"{METHODS}/{method}/validate/{job}/folds{folds}.npz"
+        for job in jobs or PLAN.validation_jobs(method)
+        for folds in PLAN.fold_runs(method)
+    ]
+
+
+def choice(method):
+    """Waits for a method's selection."""
+    return read_record(Path(checkpoints.select_candidate.get(method=method).output[0]))
+
+
+def fit_files(method):
+    """Named after the winner, so that a new candidate that loses refits nothing."""
+    winner = choice(method)["key"]
+    return [f"{METHODS}/{method}/fit/{winner}/seeds{seeds}.npz" for seeds in PLAN.seed_runs(method)]
+
+
+def base_fold_networks(method):
+    """The base method's networks, none of which saw its own fold."""
+    base = PLAN.methods[method].base
+    return lambda wildcards: validation_files(base, [choice(base)["job"]]) if base else []
+
+
+def base_seed_networks(method):
+    base = PLAN.methods[method].base
+    return lambda wildcards: fit_files(base) if base else []
+
+
+def validation_job(method):
+    def job(wildcards):
+        settings = PLAN.validation_jobs(method)[wildcards.candidate]
+        return json.dumps({"settings": settings, "folds": PLAN.fold_runs(method)[wildcards.folds]})
+
+    return job
+
+
+def seed_numbers(method):
+    return lambda wildcards: PLAN.seed_runs(method)[wildcards.seeds]
+
+
+def data_files(key):
+    """The training or test file, as a list that is empty if there is none."""
+    if CONFIG.dataset == "usps":
+        return [f"{RESULTS}/data/zip.{key}.gz"]
+    path = getattr(CONFIG, key)
+    return [path] if path else []
+
+
+def check_before_starting():
+    from usps_srm.planning import preflight
+
+    try:
+        preflight.check_own_methods(PLAN)
+        if not workflow.non_local_exec:
+            preflight.check_device(PLAN)
+    except UserError as error:
+        sys.exit(f"Error: {error}")
+
+
+def print_table():
+    table = Path(RESULTS, "error_table.md")
+    if table.exists():
+        print(f"\n{table.read_text(encoding='utf-8')}\nAll results are in {RESULTS}/.")

@@ -1,0 +1,26 @@
+"""What the rules ask of the machine or the scheduler. Every job has one thread."""
+
+USPS_MB = 7.5  # the size of its train.npz
+
+
+def size_against_usps():
+    train = Path(TRAIN)
+    return max(1, train.stat().st_size / 1e6 / USPS_MB) if train.exists() else 1
+
+
+def memory_mb(on_usps):
+    """Most of a job's memory is its libraries; the rest grows with the data."""
+    return lambda wildcards, attempt: int(attempt * (on_usps + 250 * (size_against_usps() - 1)))
+
+
+def minutes(seconds_on_usps):
+    """A time limit: five times the usual, so that a slow node passes."""
+    return lambda wildcards, attempt: int(
+        attempt * (5 + 5 * seconds_on_usps / 60 * size_against_usps() ** 2)
+    )
+
+
+def method_minutes(method):
+    entry = PLAN.methods[method]
+    passes = CONFIG.epochs / 30 if entry.trains_in_passes else 1
+    return minutes(entry.seconds * entry.together * passes)

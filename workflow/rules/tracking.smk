@@ -1,0 +1,1 @@
+TRACKING_FILES = []
