@@ -20,6 +20,10 @@ from usps_srm.theory.bounds import c0, empirical_risk, guaranteed_risk
 from usps_srm.theory.srm import Rule, choose_element
 
 MOST_DIGITS = 10_000  # that a study fits on, which keeps its cost fixed on larger sets
+ORDER = (
+    *("architecture", "weight_decay", "smoothing"),  # the paper's
+    *("margin", "linear_weight_decay", "linear_smoothing"),  # on two classes
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,10 @@ class Structure:
     classes: Sequence[int]
     elements: dict[float, list[Machine]]  # S1, S2, ...: the smallest first
     rule: Rule = "minimum"
+
+
+def most_folds(quick: int) -> int:
+    return 1 if quick else 3
 
 
 def make_splits(
@@ -120,7 +128,7 @@ def save_unscored(path: Path, structures: Sequence[Structure], class_names: Sequ
 
 def score(unscored: Iterable[Path], test_labels: np.ndarray) -> pd.DataFrame:
     """Add each element's error on the test digits of its classes, if there are any."""
-    tables = []
+    tables = {}
     for predictions, record in map(read_arrays, unscored):
         for name, saved in record.items():
             rows = np.isin(test_labels, saved["classes"])
@@ -128,5 +136,5 @@ def score(unscored: Iterable[Path], test_labels: np.ndarray) -> pd.DataFrame:
             if rows.any():
                 errors = empirical_risk(test_labels[rows], predictions[name][..., rows])
                 table["test_error_pct"] = 100 * errors.mean(axis=1)
-            tables.append(table)
-    return pd.concat(tables, ignore_index=True)
+            tables[name] = table
+    return pd.concat([tables[name] for name in sorted(tables, key=ORDER.index)], ignore_index=True)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import LinearConstraint, minimize
+from scipy.optimize import nnls
 
 from usps_srm.theory._points import as_points
 
@@ -45,31 +45,28 @@ def effective_capacity(inputs: ArrayLike, gamma: float) -> float:
 def enclosing_ball(points: ArrayLike) -> tuple[np.ndarray, float]:
     """The centre and radius of the smallest ball that holds the points.
 
-    Few points touch the ball, so we solve for a growing core of them until no other lies outside.
-    The radius is the distance to the farthest point: rounding can only make it too large.
+    The radius is the distance to the farthest point, so rounding can only make it too large.
     """
     points = as_points(points)
-    core, centre = [0], points[0]
-    while True:
-        distances = np.linalg.norm(points - centre, axis=1)
-        if distances.max() <= distances[core].max():
-            return centre, float(distances.max())
-        core.append(int(distances.argmax()))
-        centre = _centre_of_few(points[core])
-
-
-def _centre_of_few(points: np.ndarray) -> np.ndarray:
-    """The dual problem: the centre is the weighted mean whose weights give the most variance."""
     centred = points - points.mean(axis=0)
-    gram = centred @ centred.T
-    gram /= gram.max()
-    solution = minimize(
-        lambda weights: weights @ gram @ weights - weights @ gram.diagonal(),
-        np.full(len(points), 1 / len(points)),
-        jac=lambda weights: 2 * gram @ weights - gram.diagonal(),
-        bounds=[(0, 1)] * len(points),
-        constraints=LinearConstraint(np.ones(len(points)), 1, 1),
-        method="SLSQP",
-        options={"ftol": 1e-14, "maxiter": 1000},
-    )
-    return solution.x @ points
+    scale = np.linalg.norm(centred, axis=1).max()
+    centre = _centre_weights(centred / scale) @ points if scale else points[0]
+    return centre, float(np.linalg.norm(points - centre, axis=1).max())
+
+
+def _centre_weights(points: np.ndarray) -> np.ndarray:
+    """The centre c is a weighted mean of the points x, which here lie in the unit ball.
+
+    With t = R^2 - |c|^2, the task is to minimise |c|^2 + t subject to 2 x.c + t >= |x|^2. Adding
+    ((t - last t) / K)^2 makes that a search for the shortest vector that meets linear constraints,
+    which non-negative least squares solves exactly. The added term fades as t settles.
+    """
+    k, rounds = 30.0, 3  # a round shrinks the error in t about K^2 times
+    squares = np.square(points).sum(axis=1)
+    t = 1.0
+    for _ in range(rounds):
+        system = np.vstack([2 * points.T, np.full(len(points), k), squares - t + k**2 / 2])
+        weights, _ = nnls(system, np.append(np.zeros(len(system) - 1), 1))
+        weights /= weights.sum()
+        t = weights @ squares - 2 * np.square(weights @ points).sum()
+    return weights

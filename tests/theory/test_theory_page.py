@@ -1,0 +1,20 @@
+import doctest
+import pkgutil
+import re
+from pathlib import Path
+
+PAGE = Path(__file__).parents[2] / "docs/theory.md"
+
+
+def test_the_example_prints_what_the_page_says():
+    failed, attempted = doctest.testfile(str(PAGE), module_relative=False, encoding="utf-8")
+    assert attempted > 0
+    assert failed == 0
+
+
+def test_every_module_and_function_on_the_page_exists():
+    pattern = r"`((?:theory|studies|learners|evaluation)\.[\w.]+)`"
+    names = re.findall(pattern, PAGE.read_text(encoding="utf-8"))
+    assert names
+    for name in names:
+        pkgutil.resolve_name(f"usps_srm.{name}")
