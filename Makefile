@@ -1,0 +1,39 @@
+# make             install into .venv, then run the workflow on all cores
+# make test        run the tests
+# make dashboard   show the runs in MLflow's UI
+# make reference   run on USPS, and copy the outcome to results/reference/
+# make benchmark   measure time and memory
+# make install     only install
+#
+# ARGS goes to the command, as in: make ARGS="--configfile quick"
+
+PYTHON ?= python3
+# Unlike a venv's scripts and its editable install, these two still work after the folder moves.
+PY := .venv/bin/python
+export PYTHONPATH := $(CURDIR)/src
+
+.PHONY: run test dashboard reference benchmark install
+
+run: install
+	@$(PY) -m usps_srm.cli.first_run $(ARGS)
+
+test: install
+	$(PY) -m pytest $(ARGS)
+
+dashboard: install
+	@$(PY) -m usps_srm dashboard $(ARGS)
+
+reference: install
+	$(PY) -m usps_srm run --cores all
+	$(PY) -m usps_srm.reference
+
+benchmark: install
+	$(PY) benchmarks/run.py $(ARGS)
+
+# .venv keeps a copy of the pins that it was made from: time stamps do not survive copying.
+install:
+	@test -x $(PY) && cmp -s pyproject.toml .venv/pyproject.toml || { set -e; \
+	  $(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one, as in: make PYTHON=python3.11")'; \
+	  $(PY) -m pip --version >/dev/null 2>&1 || $(PYTHON) -m venv --clear .venv; \
+	  $(PY) -m pip install --disable-pip-version-check --editable '.[dev]'; \
+	  cp pyproject.toml .venv/pyproject.toml; }

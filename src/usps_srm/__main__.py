@@ -1,0 +1,3 @@
+from usps_srm.cli import main
+
+main()

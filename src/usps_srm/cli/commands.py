@@ -1,0 +1,106 @@
+"""The subcommands. Each imports what it needs when it runs, so that `--help` answers at once."""
+
+import argparse
+import math
+import sys
+from pathlib import Path
+
+from usps_srm import __version__
+from usps_srm.cli import launch
+from usps_srm.cli.console import plain_errors
+
+RESULTS = Path("results")
+WORKFLOW_COMMANDS = {
+    "run": (launch.run, "run the workflow, writing results/ in the current folder"),
+    "resume": (launch.resume, "go on with a run that was killed, given the same arguments"),
+}
+
+
+def main() -> None:
+    words = sys.argv[1:]
+    with plain_errors():
+        if words and words[0] in WORKFLOW_COMMANDS and not {"-h", "--help"} & set(words):
+            start, _ = WORKFLOW_COMMANDS[words[0]]
+            start(words[1:])
+        options = vars(_parser().parse_args(words))
+        options.pop("command")(**options)
+
+
+def _check(file: Path, pixel_range: list[float] | None) -> None:
+    from usps_srm.data.describe import describe
+
+    print(describe(file.expanduser(), (pixel_range[0], pixel_range[1]) if pixel_range else None))
+
+
+def _dashboard(tracking_uri: str | None, port: int) -> None:
+    from usps_srm.tracking.dashboard import serve
+
+    serve(RESULTS, tracking_uri, port)
+
+
+def _track(tracking_uri: str | None) -> None:
+    from usps_srm.tracking.restore import restore
+
+    restore(RESULTS, tracking_uri)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="usps-srm", description="Vapnik's 1991 results on the USPS digits, reproduced."
+    )
+    parser.add_argument("--version", action="version", version=f"usps-srm {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def add(name: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=f"{name}: {purpose}.")
+
+    for name, (_, purpose) in WORKFLOW_COMMANDS.items():
+        command = add(name, purpose)  # only for the help: the arguments are Snakemake's
+        command.epilog = "These and all other arguments go to Snakemake: see `snakemake --help`."
+        command.add_argument("--cores", metavar="N", help="jobs at once, or `all`")
+        command.add_argument("--config", nargs="+", metavar="KEY=VALUE", help="as dataset=digits")
+        command.add_argument(
+            "--configfile", metavar="NAME", help=f"a file, or one of: {', '.join(launch.CONFIGS)}"
+        )
+        command.add_argument(
+            "--profile", metavar="NAME", help=f"a folder, or one of: {', '.join(launch.PROFILES)}"
+        )
+
+    check = add("check", "say how a file or folder of digits is read, without training")
+    check.set_defaults(command=_check)
+    check.add_argument("file", type=Path, metavar="FILE")
+    check.add_argument(
+        "--pixel-range",
+        nargs=2,
+        type=_pixel_value,
+        metavar=("LOW", "HIGH"),
+        help="the values of the background and of full ink",
+    )
+
+    dashboard = add("dashboard", "show the runs in results/ in MLflow's UI, on this machine only")
+    dashboard.set_defaults(command=_dashboard)
+    dashboard.add_argument("--port", type=_port, default=5000, help="default: %(default)s")
+    track = add("track", "log to MLflow whatever it lacks of results/, without training")
+    track.set_defaults(command=_track)
+    for command in (dashboard, track):
+        command.add_argument(
+            "--tracking-uri",
+            metavar="URI",
+            help="default: MLFLOW_TRACKING_URI, else SQLite in results/mlflow.db",
+        )
+    return parser
+
+
+def _pixel_value(text: str) -> float:
+    try:
+        if math.isfinite(value := float(text)):
+            return value
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a finite number")
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 2**16):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port, from 1 to 65535")
+    return int(text)
