@@ -1,8 +1,7 @@
-"""Vapnik (1991) on the USPS digits. Run `snakemake --cores N`.
-
-fetch -> prepare -> validate -> select -> fit -> score -> table, studies, report -> MLflow
-                    (training digits only)       (the first to read the test labels)
-"""
+# Vapnik (1991) on the USPS digits. Run `snakemake --cores N`.
+#
+# fetch -> prepare -> validate -> select -> fit -> score -> table, studies, report -> MLflow
+#                     (training digits only)       (the first to read the test labels)
 
 
 configfile: f"{workflow.basedir}/config/config.yaml"
@@ -17,6 +16,7 @@ include: "workflow/rules/theory.smk"
 include: "workflow/rules/local.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/tracking.smk"
+include: "workflow/rules/software.smk"
 
 
 rule all:
@@ -34,3 +34,7 @@ onstart:
 
 onsuccess:
     print_table()
+
+
+onerror:
+    print_errors()

@@ -1,18 +1,33 @@
-"""The plan, the paths and the helpers that the rules share."""
+# The plan, the paths and the helpers that the rules share.
 
 import json
 import os
-import shlex
 import sys
+import time
 from pathlib import Path
+
+from snakemake.settings.types import DeploymentMethod
+
+STARTED = time.time()
+PYTHON = sys.executable
+USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 
 # A checkout runs its own source, whichever copy of the package is installed.
 SOURCE = Path(workflow.basedir, "src")
 if SOURCE.is_dir():
     sys.path.insert(0, str(SOURCE))
-    shell.prefix(
-        f"set -euo pipefail; export PYTHONPATH={shlex.quote(str(SOURCE))}${{{{PYTHONPATH:+:$PYTHONPATH}}}}; "
-    )
+
+# In a rule, `python` is the one that runs Snakemake, whether or not its environment is active.
+PREFIX = ["set -euo pipefail;"]
+if SOURCE.is_dir():
+    PREFIX.append("export PYTHONPATH={SOURCE:q}${{PYTHONPATH:+:$PYTHONPATH}};")
+if not USES_CONDA:
+    PREFIX.append('python() {{ command {PYTHON:q} "$@"; }};')
+shell.prefix(" ".join(PREFIX))
+
+# Snakemake names the interpreter to a cluster without quotes. Jobs start in this folder.
+if " " in sys.executable:
+    sys.executable = os.path.relpath(sys.executable)
 
 from usps_srm.errors import UserError
 from usps_srm.planning.config import read_config
@@ -20,13 +35,17 @@ from usps_srm.planning.plan import Plan
 from usps_srm.planning.versions import code_version, content_version
 from usps_srm.storage import read_record
 
+# The GPU profile speaks through a resource, as any --config would replace all of a profile's.
+if config["device"] == "auto" and workflow.global_resources.get("gpu").value:
+    config["device"] = "cuda"
+
 try:
     PLAN = Plan(read_config(config))
 except UserError as error:
     sys.exit(f"Error: {error}")
 
 CONFIG = PLAN.config
-JOB = [sys.executable, "-m", "usps_srm.jobs"]
+JOB = [PYTHON, "-m", "usps_srm.jobs"]
 
 RESULTS = f"results/{CONFIG.name}"
 LOGS = f"{RESULTS}/logs"
@@ -117,8 +136,22 @@ def check_before_starting():
         preflight.check_own_methods(PLAN)
         if not workflow.non_local_exec:
             preflight.check_device(PLAN)
+        elif " " in sys.executable:
+            raise UserError(
+                f"Snakemake cannot start {PYTHON} on a cluster, as its path holds a space. "
+                "Install into a folder without one, or into the working folder."
+            )
     except UserError as error:
         sys.exit(f"Error: {error}")
+
+
+def print_errors():
+    """Snakemake's account of a failed job buries its message, and a cluster never shows it."""
+    logs = [log for log in Path(LOGS).rglob("*.log") if log.stat().st_mtime >= STARTED]
+    texts = [log.read_text(encoding="utf-8", errors="replace") for log in sorted(logs)]
+    for message in dict.fromkeys(text.partition("\nError: ")[2].strip() for text in texts):
+        if message:
+            print(f"\nError: {message}", file=sys.stderr)
 
 
 def print_table():

@@ -1,19 +1,21 @@
-"""Get the digits, and keep the test labels apart from everything else."""
+# Get the digits, and keep the test labels apart from everything else.
 
 
 rule fetch_usps:
-    localrule: True  # compute nodes often have no internet
     output:
         train=f"{RESULTS}/data/zip.train.gz",
         test=f"{RESULTS}/data/zip.test.gz",
     log:
         f"{LOGS}/fetch_usps.log",
+    localrule: True  # compute nodes often have no internet
     threads: 1
     resources:
         mem_mb=300,
+    params:
+        # All sources give the same digits. A function of `output` is a change that reruns nothing.
+        sources=lambda wildcards, output: CONFIG.usps_sources,
     shell:
-        # The sources are no `params`: all give the same digits, so a change must rerun nothing.
-        "{JOB:q} fetch --sources {CONFIG.usps_sources:q} --cache resources/usps"
+        "python -m usps_srm.jobs fetch --sources {params.sources:q} --cache resources/usps"
         " --train {output.train:q} --test {output.test:q} 2>&1 | tee {log:q}"
 
 
@@ -38,10 +40,11 @@ rule prepare_digits:
         content=[content_version(Path(path)) for path in (CONFIG.train, CONFIG.test) if path],
         code=code_version("jobs.prepare"),
     shell:
-        "{JOB:q} prepare --dataset {params.dataset:q} --pixel-range {params.pixel_range:q}"
-        " --train {input.train:q} --test {input.test:q} --output-train {output.train:q}"
-        " --output-test-images {output.test_images:q} --output-test-labels {output.test_labels:q}"
-        " --output-summary {output.summary:q} 2>&1 | tee {log:q}"
+        "python -m usps_srm.jobs prepare --dataset {params.dataset:q}"
+        " --pixel-range {params.pixel_range:q} --train {input.train:q} --test {input.test:q}"
+        " --output-train {output.train:q} --output-test-images {output.test_images:q}"
+        " --output-test-labels {output.test_labels:q} --output-summary {output.summary:q}"
+        " 2>&1 | tee {log:q}"
 
 
 rule split_folds:
@@ -59,5 +62,5 @@ rule split_folds:
         folds=CONFIG.folds,
         code=code_version("jobs.split_folds"),
     shell:
-        "{JOB:q} split_folds --train {input:q} --folds {params.folds} --output {output:q}"
-        " 2>&1 | tee {log:q}"
+        "python -m usps_srm.jobs split_folds --train {input:q} --folds {params.folds}"
+        " --output {output:q} 2>&1 | tee {log:q}"

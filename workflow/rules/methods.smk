@@ -1,4 +1,4 @@
-"""The protocol, the same for every method: validate its candidates, select, fit seeds, score."""
+# The protocol, the same for every method: validate its candidates, select, fit seeds, score.
 
 for METHOD in PLAN.methods.values():
 
@@ -18,13 +18,14 @@ for METHOD in PLAN.methods.values():
         resources:
             mem_mb=memory_mb(1000),
             runtime=method_minutes(METHOD.id),
+            gpu=gpus(METHOD.id),
         params:
             learner=as_json(PLAN.learner(METHOD.id, "validate")),
             job=validation_job(METHOD.id),
         shell:
-            "{JOB:q} validate --train {input.train:q} --folds {input.folds:q} --base {input.base:q}"
-            " --learner {params.learner:q} --job {params.job:q} --output {output:q}"
-            " 2>&1 | tee {log:q}"
+            "python -m usps_srm.jobs validate --train {input.train:q} --folds {input.folds:q}"
+            " --base {input.base:q} --learner {params.learner:q} --job {params.job:q}"
+            " --output {output:q} 2>&1 | tee {log:q}"
 
     rule:
         name:
@@ -44,17 +45,18 @@ for METHOD in PLAN.methods.values():
         resources:
             mem_mb=memory_mb(1000),
             runtime=method_minutes(METHOD.id),
+            gpu=gpus(METHOD.id),
         params:
             learner=as_json(PLAN.learner(METHOD.id, "fit")),
             seeds=seed_numbers(METHOD.id),
         shell:
-            "{JOB:q} fit --train {input.train:q} --test-images {input.test_images:q}"
-            " --selection {input.selection:q} --base {input.base:q} --learner {params.learner:q}"
-            " --seeds {params.seeds} --output {output:q} 2>&1 | tee {log:q}"
+            "python -m usps_srm.jobs fit --train {input.train:q}"
+            " --test-images {input.test_images:q} --selection {input.selection:q}"
+            " --base {input.base:q} --learner {params.learner:q} --seeds {params.seeds}"
+            " --output {output:q} 2>&1 | tee {log:q}"
 
 
 checkpoint select_candidate:
-    localrule: True
     input:
         train=TRAIN,
         folds=FOLDS,
@@ -64,6 +66,7 @@ checkpoint select_candidate:
     log:
         f"{LOGS}/{{method}}/select.log",
     priority: 2000
+    localrule: True
     threads: 1
     resources:
         mem_mb=memory_mb(200),
@@ -71,13 +74,12 @@ checkpoint select_candidate:
         order=lambda wildcards: json.dumps({"candidates": PLAN.candidates(wildcards.method)}),
         code=code_version("jobs.select"),
     shell:
-        "{JOB:q} select --method {wildcards.method} --train {input.train:q} --folds {input.folds:q}"
-        " --validated {input.validated:q} --order {params.order:q} --output {output:q}"
-        " 2>&1 | tee {log:q}"
+        "python -m usps_srm.jobs select --method {wildcards.method} --train {input.train:q}"
+        " --folds {input.folds:q} --validated {input.validated:q} --order {params.order:q}"
+        " --output {output:q} 2>&1 | tee {log:q}"
 
 
 rule score_method:
-    localrule: True
     input:
         selection=f"{METHODS}/{{method}}/selection.json",
         fitted=lambda wildcards: fit_files(wildcards.method),
@@ -89,6 +91,7 @@ rule score_method:
     log:
         f"{LOGS}/{{method}}/score.log",
     priority: 2000
+    localrule: True
     threads: 1
     resources:
         mem_mb=memory_mb(200),
@@ -97,7 +100,8 @@ rule score_method:
         seeds=CONFIG.seeds,
         code=code_version("jobs.score"),
     shell:
-        "{JOB:q} score --row {params.row:q} --seeds {params.seeds} --selection {input.selection:q}"
-        " --fitted {input.fitted:q} --test-labels {input.test_labels:q} --summary {input.summary:q}"
+        "python -m usps_srm.jobs score --row {params.row:q} --seeds {params.seeds}"
+        " --selection {input.selection:q} --fitted {input.fitted:q}"
+        " --test-labels {input.test_labels:q} --summary {input.summary:q}"
         " --output-result {output.result:q} --output-predictions {output.predictions:q}"
         " 2>&1 | tee {log:q}"

@@ -1,4 +1,6 @@
-"""What the rules ask of the machine or the scheduler. Every job has one thread."""
+# What the rules ask of the machine or the scheduler. Every job has one thread.
+
+from usps_srm.planning.cards import has_usable_card
 
 USPS_MB = 7.5  # the size of its train.npz
 
@@ -24,3 +26,23 @@ def method_minutes(method):
     entry = PLAN.methods[method]
     passes = CONFIG.epochs / 30 if entry.trains_in_passes else 1
     return minutes(entry.seconds * entry.together * passes)
+
+
+def gpus(method):
+    """`auto` asks no cluster for a GPU, since the submitting host says nothing of its nodes."""
+
+    def count(wildcards):
+        found = CONFIG.device == "auto" and workflow.local_exec and has_usable_card()
+        return 1 if CONFIG.device == "cuda" or found else None
+
+    return count if PLAN.methods[method].uses_torch else None
+
+
+# A local resource is counted on each machine alone, so this holds back no cluster's queue.
+resource_scopes:
+    gpu="local",
+
+
+# Snakemake hands out counts, not cards: jobs that run side by side would all fill the first one.
+if "gpu" not in workflow.global_resources:
+    workflow.register_resource("gpu", 1)

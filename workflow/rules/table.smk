@@ -1,4 +1,4 @@
-"""The error table, and the record of how it was made."""
+# The error table, and the record of how it was made.
 
 
 rule tabulate_errors:
@@ -21,13 +21,12 @@ rule tabulate_errors:
         order=CONFIG.methods,
         code=code_version("jobs.tabulate"),
     shell:
-        "{JOB:q} tabulate --results {input.results:q} --summary {input.summary:q}"
+        "python -m usps_srm.jobs tabulate --results {input.results:q} --summary {input.summary:q}"
         " --table {output.table:q} --markdown {output.markdown:q}"
         " --predictions {output.predictions:q} 2>&1 | tee {log:q}"
 
 
 rule describe_run:
-    localrule: True
     input:
         results=METHOD_RESULTS,
         summary=DATA_SUMMARY,
@@ -36,6 +35,7 @@ rule describe_run:
         provenance=f"{RESULTS}/provenance.json",
     log:
         f"{LOGS}/describe_run.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=200,
@@ -44,8 +44,8 @@ rule describe_run:
         config=as_json(CONFIG.model_dump(exclude={"usps_sources", "tracking_uri"})),
         code=code_version("jobs.describe_run"),
     shell:
-        "{JOB:q} describe_run --config {params.config:q} --summary {input.summary:q}"
-        " --results {input.results:q} --output-config {output.config:q}"
+        "python -m usps_srm.jobs describe_run --config {params.config:q}"
+        " --summary {input.summary:q} --results {input.results:q} --output-config {output.config:q}"
         " --output-provenance {output.provenance:q} 2>&1 | tee {log:q}"
 
 
