@@ -30,7 +30,7 @@ study_size: full
 
 seeds: 5
 epochs: 30
-folds: 4
+folds: 3
 device: auto
 tracking_uri: null
 
@@ -40,7 +40,7 @@ grids:
     learning_rate: [0.02, 0.01]
   weight_decay:
     learning_rate: [0.02]
-    gamma: [1.0e-3, 1.0e-4, 1.0e-5]
+    gamma: [1.0e-2, 1.0e-3, 1.0e-4]
   double_backprop:
     learning_rate: [0.02]
     strength: [1.0, 0.3]
@@ -48,11 +48,11 @@ grids:
     learning_rate: [0.02]
     sigma: [1.0, 0.75, 0.5]
   local_srm:
-    neighbours: [200, 100, 50]
-    decay: [8, 2, 0.5]
+    neighbours: [300, 200, 100]
+    decay: [0.3, 0.1, 0.03]
   local_srm_pointwise:
     neighbours: [200]
-    decay: [2]
+    decay: [0.1]
     criterion: [bound, scaled_bound, leave_one_out, weighted_leave_one_out]
   knn:
     neighbours: [7, 5, 3, 1]
@@ -67,6 +67,6 @@ grids:
     distortion: [1.0]
   modern_local:
     neighbours: [200, 100, 50]
-    decay: [8, 2, 0.5]
+    decay: [1.0, 0.3, 0.1]
 
 own_methods: {}

@@ -10,10 +10,10 @@ grids:
   weight_decay: {gamma: [1.0e-3, 1.0e-4]}
   double_backprop: {strength: [0.3]}
   smoothing: {sigma: [0.75]}
-  local_srm: {neighbours: [50, 25], decay: [2]}
+  local_srm: {neighbours: [50, 25], decay: [0.1]}
   local_srm_pointwise: {neighbours: [32]}
   knn: {neighbours: [3, 1]}
   nadaraya_watson: {width: [3]}
   max_margin: {gamma: [0.008]}
   modern_cnn: {channels: [8]}
-  modern_local: {neighbours: [50, 25], decay: [2]}
+  modern_local: {neighbours: [50, 25], decay: [0.1]}

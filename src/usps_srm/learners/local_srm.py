@@ -14,7 +14,7 @@ from usps_srm.learners.neighbourhoods import FeatureNeighbours, Neighbourhoods
 class LocalLinear(FeatureNeighbours):
     def predict(self, around: Neighbourhoods, settings: list[Setting]) -> Tensor:
         by_decay = {
-            decay: LocalRidge(around.gram, around.targets, decay).predictions()
+            decay: LocalRidge(around.gram, around.targets, decay * self.spread).predictions()
             for decay in {setting["decay"] for setting in settings}
         }
         return torch.stack([by_decay[s["decay"]][:, s["neighbours"] - 1] for s in settings])

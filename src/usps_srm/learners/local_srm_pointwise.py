@@ -16,8 +16,8 @@ from usps_srm.learners.neighbourhoods import FeatureNeighbours, Neighbourhoods
 from usps_srm.theory.bounds import c0
 
 SIZES = (1 / 4, 1 / 2, 1)
-DECAYS = (1 / 4, 1, 4)
-CONFIDENCE_SCALE = 0.02
+DECAYS = (1 / 2, 2, 32)  # from supple to nearly constant
+CONFIDENCE_SCALE = 0.05
 TEMPERATURE = 0.5
 
 
@@ -64,15 +64,15 @@ CRITERIA: dict[str, Callable[[list[LocalFit], Tensor], Tensor]] = {
 
 def fit_structure(around: Neighbourhoods, neighbours: int, decay: float) -> list[LocalFit]:
     gram, targets = around.gram[:, :neighbours, :neighbours], around.targets[:, :neighbours]
-    sizes = [min(neighbours, max(2, ceil(share * neighbours))) for share in SIZES]
+    sizes = [max(2, ceil(share * neighbours)) for share in SIZES]
     return [f for factor in DECAYS for f in LocalRidge(gram, targets, factor * decay).fits(sizes)]
 
 
 class PointwiseLinear(FeatureNeighbours):
     def predict(self, around: Neighbourhoods, settings: list[Setting]) -> Tensor:
         structures = {
-            key: fit_structure(around, *key)
-            for key in {(setting["neighbours"], setting["decay"]) for setting in settings}
+            (k, decay): fit_structure(around, k, decay * self.spread)
+            for k, decay in {(setting["neighbours"], setting["decay"]) for setting in settings}
         }
         scores = []
         for setting in settings:

@@ -1,6 +1,5 @@
 """Beyond 1991: a small batch-normalised network, trained on randomly distorted digits."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np

@@ -38,6 +38,8 @@ class FeatureNeighbours(LocalModel):
         self.points = torch.tensor(points, device=resolve_device(device))
         self.targets = torch.tensor(targets, device=self.points.device)
         self.diverged = network.diverged
+        # A `decay` is in units of the features' total variance, which differs between networks.
+        self.spread = float(points.var(axis=0).sum())
 
     @abstractmethod
     def predict(self, around: Neighbourhoods, settings: list[Setting]) -> Tensor:

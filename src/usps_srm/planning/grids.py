@@ -76,6 +76,7 @@ class Local(Section):
 
 
 class Pointwise(Local):
+    neighbours: Values[Annotated[Count, Field(ge=2, le=2000)]]  # one must be left out
     criterion: Values[Literal["bound", "scaled_bound", "leave_one_out", "weighted_leave_one_out"]]
 
 

@@ -1,0 +1,127 @@
+"""Speed and memory, in seconds and in plain loops. Run it on an otherwise idle machine."""
+
+import os
+
+os.environ["OMP_NUM_THREADS"] = "1"  # before NumPy and torch load
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+
+import kernels
+import numpy as np
+import torch
+import yaml
+from workflow_runs import Cost, run_workflow
+
+from usps_srm.data.dataset import load_files
+from usps_srm.data.digits import Digits
+from usps_srm.data.sources import fetch_usps
+from usps_srm.hardware import processor
+from usps_srm.learners.distortions import distort
+from usps_srm.planning.config import read_config
+from usps_srm.planning.methods import BUILT_IN
+from usps_srm.planning.plan import Plan
+
+DEFAULTS = yaml.safe_load((Path(__file__).parents[1] / "config/config.yaml").read_text())
+PARTS = ("kernels", "stages", "one_core", "default", "quick", "growth")
+GROWTH = 10
+
+
+class Benchmark:
+    def __init__(self, folder: Path, sources: list[str], device: str) -> None:
+        self.folder, self.plan = folder, Plan(read_config(DEFAULTS | {"device": device}))
+        files = folder / "zip.train.gz", folder / "zip.test.gz"
+        for file, content in zip(files, fetch_usps(sources, Path("resources/usps")), strict=True):
+            file.write_bytes(content)
+        self.data = load_files(*files, None)
+        self.config = [f"usps_sources={json.dumps([str(folder)])}", f"device={device}"]
+        self.plain = kernels.plain_loop_seconds(self.data.train, self.plan)
+        print(f"{processor()}, {os.cpu_count()} cores, torch {torch.__version__}, device {device}")
+        print(f"The plain loop: {self.plain:.1f} s", flush=True)
+
+    def kernels(self) -> None:
+        ours, network = kernels.training_seconds(self.data.train, self.plan, kernels.EPOCHS)
+        print(f"Training, per network: {ours:.1f} s, {self.plain / ours:.1f} times as fast")
+        ours, theirs = kernels.local_fit_seconds(self.data, network, self.plan)
+        print(
+            f"Local fits, per setting: {ours:.2f} s to {theirs:.2f} s, {theirs / ours:.1f} times"
+        )
+
+    def stages(self) -> None:
+        """The default run, built up in one folder, so that each stage shows what it adds."""
+        self._run("The five paper rows", "stages", *_only("paper"), "studies=[]")
+        self._run("The theory's rows and studies add", "stages", *_only("paper", "theory"))
+        self._run("The modern rows add", "stages")
+        self._run("Nothing to do", "stages")
+
+    def one_core(self) -> None:
+        self._run("The five paper rows on one core", "one", *_only("paper"), "studies=[]", cores=1)
+
+    def default(self) -> None:
+        self._run("The whole default run", "default")
+
+    def quick(self) -> None:
+        quick = ("--configfile", "quick")
+        self._run("Quick, the five paper rows", "quick5", *_only("paper"), "studies=[]", *quick)
+        self._run("Quick, everything", "quick", *quick)
+
+    def growth(self) -> None:
+        small, generator = self.data.train, torch.Generator().manual_seed(0)
+        images = distort(torch.tensor(small.images).repeat(GROWTH, 1, 1), 0.5, generator).numpy()
+        large = Digits(images.clip(-1, 1), np.tile(small.labels, GROWTH), small.classes)
+        before, after = (kernels.training_seconds(d, self.plan, 3)[0] for d in (small, large))
+        print(f"Training on {len(large)} digits takes {after / before:.1f} times as long")
+
+        train = self.folder / "large.npz"
+        np.savez(train, x=large.images, y=large.labels)
+        data = (
+            "dataset=large",
+            f"train={train}",
+            f"test={self.folder / 'zip.test.gz'}",
+            "epochs=1",
+        )
+        methods = [m for m in BUILT_IN if m != "max_margin"]
+        self._run(
+            f"Quick on {len(large)} digits, without the SVM",
+            "growth", *data, f"methods={json.dumps(methods)}", "--configfile", "quick",
+        )  # fmt: skip
+
+    def _run(self, title: str, folder: str, *arguments: str, cores: int = 2) -> None:
+        cost = run_workflow(
+            self.folder / folder, "--cores", str(cores), "--config", *self.config, *arguments
+        )
+        print(f"{title}: {cost.seconds:.1f} s, {cost.seconds / self.plain:.1f} plain loops")
+        _print_profile(cost)
+
+
+def _only(*families: str) -> list[str]:
+    return [f"methods={json.dumps([m.id for m in BUILT_IN.values() if m.family in families])}"]
+
+
+def _print_profile(cost: Cost) -> None:
+    for step, seconds in cost.cpu_seconds.most_common():
+        print(f"    {step:32}{seconds:6.0f} CPU s{cost.peak_mb[step]:7} MB", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; else all")
+    parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
+    parser.add_argument("--usps-sources", nargs="+", default=DEFAULTS["usps_sources"])
+    parser.add_argument("--keep", type=Path, help="a new folder in which to leave the runs")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"unknown part: {', '.join(unknown)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        if options.keep:
+            options.keep.mkdir(parents=True)
+        folder = (options.keep or Path(scratch)).resolve()
+        benchmark = Benchmark(folder, options.usps_sources, options.device)
+        for part in options.parts or PARTS:
+            getattr(benchmark, part)()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""The real workflow, timed from outside, with each job's CPU time and memory."""
+
+import subprocess
+import sys
+import time
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+POLL_SECONDS = 0.5
+
+
+@dataclass
+class Cost:
+    seconds: float = 0
+    cpu_seconds: Counter[str] = field(default_factory=Counter)  # by step
+    peak_mb: Counter[str] = field(default_factory=Counter)
+
+
+def run_workflow(folder: Path, *arguments: str) -> Cost:
+    folder.mkdir(parents=True, exist_ok=True)
+    cost, cpu = Cost(), {}
+    start = time.perf_counter()
+    with (folder / "benchmark.log").open("a") as log:
+        command = [sys.executable, "-m", "usps_srm", "run", *arguments]
+        workflow = psutil.Popen(command, cwd=folder, stdout=log, stderr=subprocess.STDOUT)
+        while not _ends_within(workflow, POLL_SECONDS):
+            with suppress(psutil.Error):
+                for process in [workflow, *workflow.children(recursive=True)]:
+                    step = _step(process.cmdline())
+                    cpu[process.pid, step] = sum(process.cpu_times()[:2])
+                    cost.peak_mb[step] = max(cost.peak_mb[step], process.memory_info().rss // 2**20)
+    cost.seconds = time.perf_counter() - start
+    if workflow.wait():
+        sys.exit(f"The workflow failed:\n{(folder / 'benchmark.log').read_text()[-3000:]}")
+    for (_, step), seconds in cpu.items():
+        cost.cpu_seconds[step] += seconds
+    return cost
+
+
+def _ends_within(process: psutil.Popen, seconds: float) -> bool:
+    with suppress(psutil.TimeoutExpired):
+        process.wait(seconds)
+        return True
+    return False
+
+
+def _step(command: list[str]) -> str:
+    if "usps_srm.jobs" not in command:
+        return "snakemake"
+    step = command[command.index("usps_srm.jobs") + 1]
+    if step in ("validate", "fit"):
+        return f"{step} {Path(command[command.index('--output') + 1]).parts[-4]}"
+    return step

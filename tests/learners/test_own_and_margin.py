@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from sklearn.svm import SVC
+
+from usps_srm.data.digits import Digits
+from usps_srm.errors import UserError
+from usps_srm.learners import max_margin, own_sklearn, own_torch
+from usps_srm.learners.base import Task, Trial
+
+
+def with_classes(digits, count):
+    return Digits(digits.images, digits.labels % count, digits.classes[:count])
+
+
+@pytest.mark.parametrize("classes", [2, 10])
+def test_max_margin_is_scikit_learns_svm(digits, classes):
+    digits = with_classes(digits, classes)
+    pixels = digits.images.reshape(len(digits), -1)
+    (model,) = max_margin.fit(Task(digits, [Trial(np.arange(300), 0)], {"C": 3, "gamma": 0.01}))
+    reference = SVC(C=3, gamma=0.01, break_ties=True).fit(pixels[:300], digits.labels[:300])
+    np.testing.assert_array_equal(model.scores(digits.images).argmax(1), reference.predict(pixels))
+
+
+@pytest.mark.parametrize("classes", [2, 3, 10])
+@pytest.mark.parametrize(
+    ("source", "setting"),
+    [
+        ("sklearn.svm.SVC", {"decision_function_shape": "ovo"}),
+        ("sklearn.linear_model.RidgeClassifier", {}),
+        ("sklearn.neighbors.KNeighborsClassifier", {"n_neighbors": 2}),
+        ("sklearn.dummy.DummyClassifier", {"strategy": "uniform"}),
+    ],
+)
+def test_an_own_classifiers_prediction_is_kept_whatever_its_grades(
+    digits, classes, source, setting
+):
+    digits = with_classes(digits, classes)
+    (model,) = own_sklearn.fit(Task(digits, [Trial(np.arange(60), 0)], setting, source=source))
+    expected = model.classifier.predict(digits.images.reshape(len(digits), -1))
+    np.testing.assert_array_equal(model.scores(digits.images).argmax(axis=1), expected)
+
+
+def test_seeds_reach_an_own_classifier_unless_its_grid_fixes_them():
+    source = "sklearn.ensemble.RandomForestClassifier"
+    assert own_sklearn.build(source, {}, seed=4).random_state == 4
+    assert own_sklearn.build(source, {"random_state": 9}, seed=4).random_state == 9
+
+
+@pytest.mark.parametrize(
+    ("source", "setting", "cause"),
+    [
+        ("sklearn.svm.SCV", {}, "SCV"),
+        ("sklearn.svm.SVR", {}, "not a classifier"),
+        ("sklearn.svm.SVC", {"c": 1}, "'c'"),
+        ("sklearn.svm.SVC", {"C": -1}, "'C' parameter"),
+    ],
+)
+def test_a_classifier_that_cannot_be_built_is_refused_by_cause(source, setting, cause):
+    with pytest.raises(UserError, match=cause):
+        own_sklearn.build(source, setting)
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("Other = 1", "no attribute 'Net'"),
+        ("def Net(", "SyntaxError"),
+        ("import torch\nNet = lambda classes: torch.nn.Flatten()", r"gave \(3, 256\)"),
+    ],
+)
+def test_a_network_that_cannot_be_built_is_refused_by_cause(tmp_path, code, cause):
+    (tmp_path / "net.py").write_text(code)
+    with pytest.raises(UserError, match=cause):
+        own_torch.build(f"{tmp_path}/net.py:Net", {"learning_rate": 0.1})
