@@ -1,0 +1,107 @@
+"""What the error table says of the paper's claims."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from usps_srm.evaluation.statistics import gain_verdict, paired_gain
+from usps_srm.planning.methods import BASELINE
+from usps_srm.reporting.findings import Finding, Tone, describe_gain
+from usps_srm.reporting.results import Results
+
+PAPER_NAMES = {
+    "backprop": "The network trained by plain backpropagation",
+    "double_backprop": "Double backpropagation",
+    "smoothing": "Smoothing the input",
+    "local_srm": "Local learning",
+}
+LEVELS: dict[str, tuple[str, Tone]] = {
+    "better": ("Better than the paper", "yes"),
+    "consistent": ("Consistent with the paper", "yes"),
+    "worse": ("Worse than the paper", "no"),
+}
+GAINS: dict[str, tuple[str, Tone]] = {
+    "gain": ("The gain shows", "yes"),
+    "no clear gain": ("The gain does not show", "no"),
+    "loss": ("The gain does not show: it is a loss", "no"),
+}
+ANSWERS: dict[str, tuple[str, Tone]] = {
+    "gain": ("Yes", "yes"),
+    "no clear gain": ("No clear difference", "mixed"),
+    "loss": ("No: it is worse", "no"),
+}
+
+
+def paper_findings(results: Results) -> Iterator[Finding]:
+    """Section 12's figures. Other data sets have none."""
+    published = results.table.dropna(subset="paper_pct")
+    for _, row in published.iterrows():
+        yield _level(row)
+    for _, row in published.dropna(subset="paper_gain_pct").iterrows():
+        yield _claimed_gain(row)
+    if "local_srm" in published.index and len(published) > 2:
+        rival = published["error_pct"].drop("local_srm").idxmin()
+        claim = "Local learning is the best of the paper's methods."
+        yield _duel(results, "local_srm", rival, claim, "section 12")
+
+
+def local_findings(results: Results) -> Iterator[Finding]:
+    """Each local method against the very network whose features it uses."""
+    table = results.table.dropna(subset="base_gain_verdict")
+    for method, features in (("local_srm", "the 1991 network's"), ("modern_local", "modern")):
+        if method in table.index:
+            row = table.loc[method]
+            gain = describe_gain(*row[["base_gain_pct", "base_gain_low_pct", "base_gain_high_pct"]])
+            yield Finding(
+                f"Does local learning beat global on {features} features?",
+                "sections 9 to 11",
+                _compare(results, method, row["base"], gain),
+                *ANSWERS[row["base_gain_verdict"]],
+                section="fixes",
+            )
+    if {"local_srm", "local_srm_pointwise"} <= results.methods.keys():
+        criterion = results.methods["local_srm_pointwise"].result["setting"]["criterion"]
+        claim = f"Does choosing anew for each digit, by `{criterion}`, beat one choice for all?"
+        yield _duel(results, "local_srm_pointwise", "local_srm", claim, "section 11")
+
+
+def _level(row: pd.Series) -> Finding:
+    side = "at or under" if row["error_pct"] <= row["paper_pct"] else "above"
+    return Finding(
+        f"{PAPER_NAMES[row['method']]} misreads {row['paper_pct']:g}% of the test digits.",
+        "section 12",
+        f"`{row['method']}` misreads {row['error_pct']:.2f}% (95% interval "
+        f"{row['ci_low_pct']:.2f} to {row['ci_high_pct']:.2f}), a mean {side} the paper's.",
+        *LEVELS[row["verdict"]],
+        section="table",
+    )
+
+
+def _claimed_gain(row: pd.Series) -> Finding:
+    verdict, tone = GAINS[row["gain_verdict"]]
+    if row["gain_verdict"] == "gain" and row["gain_high_pct"] < row["paper_gain_pct"]:
+        verdict, tone = "The gain shows, but is smaller", "mixed"
+    gain = describe_gain(*row[["gain_pct", "gain_low_pct", "gain_high_pct"]])
+    return Finding(
+        f"{PAPER_NAMES[row['method']]} gains {row['paper_gain_pct']:.2f} points on plain "
+        "backpropagation.",
+        "section 12",
+        f"`{row['method']}` gains {gain} on `{BASELINE}`.",
+        verdict,
+        tone,
+        section="table",
+    )
+
+
+def _duel(results: Results, method: str, rival: str, claim: str, source: str) -> Finding:
+    gain, (low, high) = paired_gain(results.methods[rival].wrong, results.methods[method].wrong)
+    evidence = _compare(results, method, rival, describe_gain(100 * gain, 100 * low, 100 * high))
+    return Finding(claim, source, evidence, *ANSWERS[gain_verdict((low, high))], section="table")
+
+
+def _compare(results: Results, method: str, rival: str, gain: str) -> str:
+    errors = results.table["error_pct"]
+    return (
+        f"`{method}` misreads {errors[method]:.2f}% and `{rival}` {errors[rival]:.2f}%: "
+        f"a gain of {gain}."
+    )
