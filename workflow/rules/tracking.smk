@@ -1,1 +1,57 @@
-TRACKING_FILES = []
+"""MLflow, as a view of the result files. docs/mlflow.md says what is logged."""
+
+from usps_srm.tracking.receipts import store_generation
+from usps_srm.tracking.store import Store
+
+STORE = Store.choose(Path(RESULTS).parent, CONFIG.tracking_uri)
+RECEIPT = f"{RESULTS}/tracking/logged.json"
+
+# The URI may hold a password, and Snakemake prints and stores commands.
+if CONFIG.tracking_uri:
+    os.environ.update(MLFLOW_TRACKING_URI=CONFIG.tracking_uri)
+
+
+rule track_method:
+    localrule: True
+    input:
+        f"{METHODS}/{{method}}/result.json",
+    output:
+        touch(f"{RESULTS}/tracking/{{method}}.offered"),
+    log:
+        f"{LOGS}/{{method}}/track.log",
+    priority: 2000
+    threads: 1
+    resources:
+        mem_mb=400,
+    params:
+        code=code_version("jobs.track_methods"),
+    shell:
+        # Not even a crash may stop training: track_results logs whatever is left out here.
+        "{JOB:q} track_methods --folder {RESULTS:q} --methods {CONFIG.methods:q}"
+        " 2>&1 | tee {log:q} || true"
+
+
+rule track_results:
+    localrule: True
+    input:
+        TABLE_FILES,
+        STUDY_FILES,
+        REPORT_FILES,
+        expand(rules.track_method.output, method=CONFIG.methods),
+    output:
+        RECEIPT,
+    log:
+        f"{LOGS}/track_results.log",
+    threads: 1
+    resources:
+        mem_mb=400,
+    params:
+        store=verbatim(STORE.identity),
+        generation=store_generation(STORE, Path(RECEIPT)),
+        code=code_version("jobs.track_results", "tracking.digit_reader"),
+    shell:
+        "{JOB:q} track_results --folder {RESULTS:q} --generation {params.generation}"
+        " --output {output:q} 2>&1 | tee {log:q}"
+
+
+TRACKING_FILES = [RECEIPT]
