@@ -1,8 +1,11 @@
+"""Imports only pytest at the top, so that test_cuda.py runs on a bare GPU machine."""
+
 import os
+from pathlib import Path
 
 import pytest
-import yaml
-from projects import ROOT, Project
+
+ROOT = Path(__file__).parents[1]
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # as in the workflow's jobs
 
@@ -18,6 +21,9 @@ def usps_folder():
 @pytest.fixture(scope="session")
 def finished(tmp_path_factory):
     """Every method and study, run once in a path with a space. Copy it before changing it."""
+    import yaml
+    from projects import Project
+
     defaults = yaml.safe_load((ROOT / "config/config.yaml").read_text())
     folder = tmp_path_factory.mktemp("finished") / "my project"
     project = Project.create(folder, methods=defaults["methods"], studies=defaults["studies"])

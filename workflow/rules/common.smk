@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sys
 import time
 from pathlib import Path
@@ -28,6 +29,8 @@ shell.prefix(" ".join(PREFIX))
 # Snakemake names the interpreter to a cluster without quotes. Jobs start in this folder.
 if " " in sys.executable:
     sys.executable = os.path.relpath(sys.executable)
+# It quotes --config values as Python would, not as the node's shell does, unless they come quoted.
+workflow.config_settings.config_args = list(map(shlex.quote, workflow.config_settings.config_args))
 
 from usps_srm.errors import UserError
 from usps_srm.planning.config import read_config

@@ -32,8 +32,8 @@ rule prepare_digits:
         f"{LOGS}/prepare_digits.log",
     threads: 1
     resources:
-        mem_mb=4000 if CONFIG.train else 500,
-        runtime=30 if CONFIG.train else 5,
+        mem_mb=lambda wildcards, attempt: attempt * (4000 if CONFIG.train else 900),
+        runtime=lambda wildcards, attempt: attempt * (30 if CONFIG.train else 5),
     params:
         dataset=CONFIG.dataset,
         pixel_range=as_json(CONFIG.pixel_range),

@@ -3,6 +3,7 @@
 from usps_srm.planning.cards import has_usable_card
 
 USPS_MB = 7.5  # the size of its train.npz
+SNAKEMAKE_MB = 400  # on a node, two Snakemake processes wrap each job
 
 
 def size_against_usps():
@@ -12,7 +13,12 @@ def size_against_usps():
 
 def memory_mb(on_usps):
     """Most of a job's memory is its libraries; the rest grows with the data."""
-    return lambda wildcards, attempt: int(attempt * (on_usps + 250 * (size_against_usps() - 1)))
+
+    def request(wildcards, attempt):
+        wrapping = SNAKEMAKE_MB if workflow.non_local_exec or workflow.remote_exec else 0
+        return int(attempt * (wrapping + on_usps + 250 * (size_against_usps() - 1)))
+
+    return request
 
 
 def minutes(seconds_on_usps):

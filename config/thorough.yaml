@@ -1,0 +1,39 @@
+# For a cluster: more seeds and folds, wider grids, longer training. docs/cluster.md has its cost.
+
+name: thorough
+seeds: 20
+epochs: 60
+folds: 10
+grids:
+  backprop:
+    learning_rate: [0.04, 0.02, 0.01, 0.005, 0.0025]
+  weight_decay:
+    learning_rate: [0.04, 0.02, 0.01]
+    gamma: [3.0e-2, 1.0e-2, 3.0e-3, 1.0e-3, 3.0e-4, 1.0e-4, 1.0e-5]
+  double_backprop:
+    learning_rate: [0.04, 0.02, 0.01]
+    strength: [3.0, 1.0, 0.3, 0.1, 0.03]
+  smoothing:
+    learning_rate: [0.04, 0.02, 0.01]
+    sigma: [1.5, 1.25, 1.0, 0.75, 0.5, 0.35]
+  local_srm:
+    neighbours: [600, 400, 300, 200, 100, 50, 25]
+    decay: [3.0, 1.0, 0.3, 0.2, 0.1, 0.05, 0.03, 0.01]
+  local_srm_pointwise:
+    neighbours: [400, 200, 100]
+    decay: [0.3, 0.1, 0.03]
+    criterion: [bound, scaled_bound, leave_one_out, weighted_leave_one_out]
+  knn:
+    neighbours: [15, 11, 9, 7, 5, 4, 3, 2, 1]
+  nadaraya_watson:
+    width: [6, 5, 4, 3.5, 3, 2.5, 2, 1.5]
+  max_margin:
+    C: [1, 3, 10, 30, 100]
+    gamma: [0.002, 0.004, 0.006, 0.008, 0.012, 0.016]
+  modern_cnn:
+    learning_rate: [0.02, 0.01, 0.005]
+    channels: [24, 32]
+    distortion: [1.5, 1.0, 0.5]
+  modern_local:
+    neighbours: [400, 200, 100, 50, 25]
+    decay: [10.0, 3.0, 1.0, 0.3, 0.1, 0.03]

@@ -1,0 +1,93 @@
+"""The `usps-srm` command. test_install.py runs the workflow through it."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from projects import ROOT, Project
+
+from usps_srm import __version__
+from usps_srm.cli.launch import snakemake_arguments
+
+COMMAND = [sys.executable, "-m", "usps_srm"]
+
+
+def call(*words, **variables):
+    environment = os.environ | {"PYTHONPATH": str(ROOT / "src")} | variables
+    return subprocess.run([*COMMAND, *words], env=environment, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [(["--version"], __version__), (["--help"], "dashboard"), (["run", "--help"], "thorough")],
+)
+def test_help_and_version_import_no_large_library(words, expected):
+    done = call(*words, PYTHONPROFILEIMPORTTIME="1")
+    assert done.returncode == 0 and expected in done.stdout
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "argparse" in imported
+    assert not imported & {"numpy", "torch", "mlflow", "snakemake", "pydantic"}
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ([], "COMMAND"),
+        (["check", "absent.csv"], "Error: Cannot read absent.csv"),
+        (["check", "absent.csv", "--pixel-range", "0", "nan"], "'nan' is not a finite number"),
+        (["dashboard", "--port", "70000"], "'70000' is not a port"),
+    ],
+)
+def test_a_fault_is_named_without_a_traceback(words, expected):
+    done = call(*words)
+    assert done.returncode != 0
+    assert expected in done.stderr and "Traceback" not in done.stderr
+
+
+def test_check_takes_a_range_and_shows_any_label_on_any_terminal(tmp_path):
+    rows = [f"{label}," + ",".join(["-1"] * 60 + ["0.5"] * 4) for label in ("七", "八") * 3]
+    (tmp_path / "a.csv").write_text("\n".join(rows), encoding="utf-8")
+    done = call("check", tmp_path / "a.csv", "--pixel-range", "-1", "2", PYTHONIOENCODING="ascii")
+    assert done.returncode == 0, done.stderr
+    assert "\\u4e03: 3" in done.stdout and "Pixel range: -1 to 2" in done.stdout
+
+
+def test_shipped_configs_and_profiles_are_found_by_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "thorough.yaml").touch()
+    (tmp_path / "slurm").mkdir()  # a folder of logs, say: no profile
+    words = "quick --configfile quick config/quick.yaml thorough.yaml --profile=slurm -R gpu"
+    quick = str(ROOT / "config/quick.yaml")
+    assert snakemake_arguments(words.split()) == [
+        *("--snakefile", str(ROOT / "Snakefile"), "quick"),
+        *("--configfile", quick, quick, "thorough.yaml"),
+        *(f"--profile={ROOT / 'workflow/profiles/slurm'}", "-R", "gpu"),
+    ]
+
+
+@pytest.mark.parametrize("flags", [[], ["--quiet", "all"]])
+def test_a_run_ends_with_the_message_of_the_job_that_failed(tmp_path, flags):
+    project = Project.create(tmp_path, train="notes.txt")
+    (tmp_path / "notes.txt").write_text("")
+    run = project.execute([*COMMAND, "run", *project.command(*flags)[3:]], check=False)
+    assert run.returncode != 0
+    after_snakemake = run.output.rpartition("Exiting because")[2]
+    assert "\nError: " in after_snakemake and "notes.txt" in after_snakemake
+
+
+def test_resume_goes_on_after_kill_9(tmp_path):
+    project = Project.create(tmp_path, methods=["knn"])
+    arguments = project.command("results/tiny/error_table.csv")[3:]
+    with subprocess.Popen(
+        [*COMMAND, "run", *arguments], cwd=tmp_path, env=project.environment, start_new_session=True
+    ) as run:
+        while run.poll() is None and not (project.results / "logs/split_folds.log").exists():
+            time.sleep(0.01)
+        os.killpg(run.pid, signal.SIGKILL)
+    assert any((tmp_path / ".snakemake/locks").iterdir())
+
+    jobs = project.execute([*COMMAND, "resume", *arguments]).jobs
+    assert "tabulate_errors" in jobs and "prepare_digits" not in jobs

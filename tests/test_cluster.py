@@ -1,0 +1,225 @@
+"""The profiles on a real one-node SLURM, and what the rules ask of a machine."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+import pytest
+import yaml
+from projects import ROOT, Project
+
+from usps_srm.planning.config import read_config
+from usps_srm.planning.plan import Plan
+
+SLURM_UP = ROOT.parent / "shared/slurm-up.sh"
+PROFILE = ROOT / "workflow/profiles/slurm/config.yaml"
+RESULTS = "results/my run"
+# Spaces, quotes, a list and a $ must all reach the node, which reads the Snakefile again.
+OVERRIDES = [
+    "--config",
+    "name=my run",
+    "train=Ann's digits.npz",
+    "test=$HOME.npz",
+    "methods=[local_srm]",
+    """grids={"local_srm": {'decay': [1e-1, 3e-2]}}""",
+]
+ON_SLURM = [
+    *("--profile", "workflow/profiles/slurm"),
+    *("--default-resources", "slurm_partition=gpu", "slurm_account=lab"),
+    *("--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"),
+]
+
+
+@dataclass(frozen=True)
+class Slurm:
+    environment: dict[str, str]
+
+    def call(self, *command):
+        return subprocess.check_output(command, env=self.environment, text=True)
+
+    def jobs(self):
+        lines = self.call("scontrol", "--oneliner", "show", "job").splitlines()
+        jobs = [dict(re.findall(r"(?:^| )(\w+)=(\S*)", line)) for line in lines]
+        return {job["JobId"]: job for job in jobs if "JobId" in job}
+
+    def start(self, project, *arguments):
+        """With an interpreter whose path holds a space, as after `make` in such a folder."""
+        command = [project.folder / ".venv/bin/python", *project.command(*arguments, cores=1)[1:]]
+        with (project.folder / "output").open("w") as output:
+            return subprocess.Popen(
+                ["timeout", "--kill-after", "10", "600", *command, *ON_SLURM, *OVERRIDES],
+                cwd=project.folder,
+                env=project.environment | {k: self.environment[k] for k in ("PATH", "SLURM_CONF")},
+                stdout=output,
+                stderr=subprocess.STDOUT,
+            )
+
+
+@pytest.fixture(scope="module")
+def slurm():
+    if not SLURM_UP.exists():
+        pytest.skip("../shared/slurm-up.sh, which starts a one-node SLURM, is missing")
+    if os.geteuid() != 0 or not shutil.which("slurmctld", path=f"{os.environ['PATH']}:/usr/sbin"):
+        pytest.skip("starting SLURM needs root and Debian's slurmctld, slurmd and munge")
+    # munge refuses a socket in a private folder, and pytest's are.
+    folder = tempfile.mkdtemp(prefix="slurm", dir="/tmp")
+    Path(folder).chmod(0o755)
+    environment = os.environ | {
+        "SLURM_TEST_PORT": str(two_free_ports()),
+        "SLURM_CONF": f"{folder}/slurm.conf",
+        "PATH": f"{folder}/bin:{os.environ['PATH']}",
+    }
+    subprocess.run(["bash", SLURM_UP, "start", folder], env=environment, check=True)
+    yield Slurm(environment)
+    subprocess.run(["bash", SLURM_UP, "stop", folder], env=environment, check=True)
+    shutil.rmtree(folder)
+
+
+def two_free_ports():
+    for port in range(16817, 17000, 2):
+        with socket.socket() as first, socket.socket() as second:
+            try:
+                first.bind(("127.0.0.1", port))
+                second.bind(("127.0.0.1", port + 1))
+            except OSError:
+                continue
+        return port
+    raise RuntimeError("no two free ports for SLURM")
+
+
+def create_project(folder):
+    project = Project.create(folder)
+    shutil.copy(folder / "train.npz", folder / "Ann's digits.npz")
+    shutil.copy(folder / "test.npz", folder / "$HOME.npz")
+    (folder / ".venv").symlink_to(sys.prefix)
+    return project
+
+
+@pytest.fixture(scope="module")
+def recovered(slurm, tmp_path_factory):
+    """A run whose first training job was cancelled once it had begun, and SLURM's record of it."""
+    project = create_project(tmp_path_factory.mktemp("cluster") / "my project")
+    with slurm.start(project, f"{RESULTS}/predictions.csv") as run:
+        while run.poll() is None and not any(project.folder.glob(f"{RESULTS}/logs/backprop/*/*/*")):
+            time.sleep(0.05)
+        slurm.call("scancel", "--state=RUNNING", "--partition=gpu")
+    assert run.returncode == 0, (project.folder / "output").read_text()[-6000:]
+    return project, slurm.jobs()
+
+
+def submissions(jobs, rule):
+    return [jobs[number] for number in sorted(jobs, key=int) if rule in jobs[number]["Comment"]]
+
+
+def gpus(job):
+    request = re.search(r"gpu[:=](\d+)", job.get("TresPerJob", ""))
+    return int(request[1]) if request else 0
+
+
+def test_a_cancelled_job_is_submitted_again_with_more_time(recovered):
+    cancelled, retried = submissions(recovered[1], "validate_backprop")
+    assert (cancelled["JobState"], retried["JobState"]) == ("CANCELLED", "COMPLETED")
+    assert retried["TimeLimit"] > cancelled["TimeLimit"]
+
+
+def test_slurm_predicts_what_a_local_run_does(recovered, tmp_path):
+    local = create_project(tmp_path)
+    local.run(f"{RESULTS}/predictions.csv", *OVERRIDES)
+    for name in ("predictions.csv", "error_table.csv"):
+        on_slurm = (recovered[0].folder / RESULTS / name).read_text()
+        assert on_slurm == (local.folder / RESULTS / name).read_text()
+
+
+def test_submissions_are_grouped_and_carry_their_needs(recovered):
+    jobs = recovered[1]
+    (prepare,) = submissions(jobs, "prepare_digits")
+    assert "split_folds" in prepare["Comment"]
+    assert len(submissions(jobs, "validate_local_srm")) == 1
+    assert not submissions(jobs, "select_candidate")
+    for job in jobs.values():
+        assert (job["Partition"], job["Account"], job["NumCPUs"]) == ("gpu", "lab", "1")
+        assert job["TimeLimit"] != "UNLIMITED" and "MinMemoryNode" in job
+        assert gpus(job) == 0
+
+
+def test_the_gpu_profile_asks_for_one_gpu_for_training_and_local_fits_only(slurm, recovered):
+    project, earlier = recovered
+    shutil.rmtree(project.folder / RESULTS / "methods/local_srm")
+    methods = ("smoothing", "local_srm", "knn")
+    targets = [f"{RESULTS}/methods/{method}/selection.json" for method in methods]
+    keep_cpu_networks = ["--rerun-triggers", "mtime", "--retries", "0"]
+    slurm.start(project, *targets, *keep_cpu_networks, "--profile", "workflow/profiles/gpu").wait()
+
+    jobs = {number: job for number, job in slurm.jobs().items() if number not in earlier}
+    requests = {method: {gpus(job) for job in submissions(jobs, method)} for method in methods}
+    assert requests == {"smoothing": {1}, "local_srm": {1}, "knn": {0}}
+    # This GPU is a fake: the jobs must say so, not train on the CPU.
+    last_words = (project.folder / "output").read_text().rpartition("Exiting because")[2]
+    assert "finds no CUDA device" in last_words
+    assert (project.folder / targets[-1]).exists()
+
+
+def test_every_rule_stays_on_the_submitting_host_or_has_a_time_limit(tmp_path):
+    project = Project.create(tmp_path)
+    with (tmp_path / "Snakefile").open("a") as snakefile:
+        snakefile.write(
+            "\nPath('rules.json').write_text(json.dumps({r.name: {'resources': list(r.resources),"
+            " 'local': r.name in workflow._localrules, 'file': r.snakefile}"
+            " for r in workflow.rules if r.is_shell}))\n"
+        )
+    project.run("--list-rules")
+    rules = json.loads((tmp_path / "rules.json").read_text())
+    for name, rule in rules.items():
+        assert rule["local"] or {"runtime", "mem_mb"} <= set(rule["resources"]), name
+        if name == "fetch_usps" or rule["file"].endswith("tracking.smk"):
+            assert rule["local"], name
+    # A group would send a local rule to the cluster.
+    assert not any(rules[name]["local"] for name in yaml.safe_load(PROFILE.read_text())["groups"])
+
+
+@pytest.mark.parametrize(("torch_version", "at_once"), [("2.13.0", 1), ("2.13.0+cpu", 2)])
+def test_local_jobs_take_turns_on_a_card_only_if_torch_can_use_it(
+    tmp_path, monkeypatch, torch_version, at_once
+):
+    """No card is needed: these two files are all that the Snakefile looks at."""
+    project = Project.create(tmp_path, epochs=1)
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 'GPU 0: a card'\n")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    (tmp_path / "src/torch-0.dist-info").mkdir()
+    (tmp_path / "src/torch-0.dist-info/METADATA").write_text(f"Version: {torch_version}\n")
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+
+    output = project.run("results/tiny/methods/weight_decay/selection.json").output
+    events = re.findall(r"(localrule|Rule:) validate_weight_decay", output)
+    assert len(events) == 4
+    assert max(accumulate(1 if event == "localrule" else -1 for event in events)) == at_once
+
+
+def test_the_docs_state_the_size_of_the_thorough_config():
+    default, thorough = (
+        yaml.safe_load((ROOT / f"config/{name}.yaml").read_text())
+        for name in ("config", "thorough")
+    )
+    grids = {name: grid | thorough["grids"][name] for name, grid in default["grids"].items()}
+    plan = Plan(read_config(default | thorough | {"grids": grids}))
+    jobs = seconds = 0
+    for name in plan.config.methods:
+        method, candidates = plan.methods[name], len(plan.validation_jobs(name))
+        runs = [*plan.fold_runs(name).values()] * candidates + [*plan.seed_runs(name).values()]
+        passes = plan.config.epochs / 30 if method.trains_in_passes else 1
+        jobs += len(runs)
+        seconds += sum(map(len, runs)) * method.seconds * passes
+
+    page = " ".join((ROOT / "docs/cluster.md").read_text().split())
+    stated = re.search(r"(\d+) training jobs, and about (\d+) core-hours", page)
+    assert (int(stated[1]), int(stated[2])) == (jobs, pytest.approx(seconds / 3600, rel=0.15))
