@@ -1,4 +1,4 @@
-"""MLflow, as a view of the result files. docs/mlflow.md says what is logged."""
+# MLflow, as a view of the result files. docs/mlflow.md says what is logged.
 
 from usps_srm.tracking.receipts import store_generation
 from usps_srm.tracking.store import Store
@@ -12,7 +12,6 @@ if CONFIG.tracking_uri:
 
 
 rule track_method:
-    localrule: True
     input:
         f"{METHODS}/{{method}}/result.json",
     output:
@@ -20,6 +19,7 @@ rule track_method:
     log:
         f"{LOGS}/{{method}}/track.log",
     priority: 2000
+    localrule: True
     threads: 1
     resources:
         mem_mb=400,
@@ -32,7 +32,6 @@ rule track_method:
 
 
 rule track_results:
-    localrule: True
     input:
         TABLE_FILES,
         STUDY_FILES,
@@ -42,6 +41,7 @@ rule track_results:
         RECEIPT,
     log:
         f"{LOGS}/track_results.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=400,

@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import warnings
 from contextlib import suppress
 from pathlib import Path
 
@@ -59,6 +60,7 @@ def _run_ui(store: Store, listener: socket.socket, links: dict[str, str]) -> Non
         _MLFLOW_SGI_NAME="uvicorn",
         MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
     )
+    warnings.filterwarnings("ignore", "starlette.middleware.wsgi is deprecated")  # MLflow's affair
     import uvicorn
     from mlflow.server.fastapi_app import app
 

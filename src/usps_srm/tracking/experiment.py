@@ -10,6 +10,8 @@ from usps_srm.tracking.store import Store
 VIEW_KEY = "usps-srm"
 # What the UI's Share button stores.
 VIEW = {
+    # Sorting by a metric flattens the tree, which would mix children in with the methods.
+    "searchFilter": "tags.kind != 'seed' and tags.kind != 'candidate'",
     "orderByKey": "metrics.`test_error_pct`",
     "orderByAsc": True,
     "selectedColumns": [
@@ -19,8 +21,6 @@ VIEW = {
         "params.`setting`",
         "tags.`standing`",
     ],
-    "runListHidden": False,
-    "viewMaximized": False,
 }
 
 

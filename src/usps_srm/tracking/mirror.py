@@ -20,6 +20,7 @@ LAYOUT = "usps_srm.format_version"
 PARENT = "mlflow.parentRunId"
 NOTE = "mlflow.note.content"
 SUPERSEDED = "superseded"
+DECIMALS = 4  # as in error_table.csv
 LONGEST_NAME = 230  # MLflow's 250, less room for the mark of a superseded run
 
 
@@ -121,8 +122,9 @@ def _users_tags(run: Run) -> dict[str, str]:
 def _metrics(entry: Entry) -> list[Metric]:
     """With a fixed time stamp, as MLflow then drops those that it already has."""
     at = _milliseconds(entry.ended)
+    values = {key: value for key, value in entry.metrics.items() if value is not None}
     return [
-        *(Metric(key, value, at, 0) for key, value in entry.metrics.items() if value is not None),
+        *(Metric(key, round(value, DECIMALS), at, 0) for key, value in values.items()),
         *(
             Metric(key, value, at, epoch)
             for key, curve in entry.curves.items()

@@ -1,0 +1,171 @@
+"""Verdicts follow the results. Here those are made up, so that each verdict comes out each way."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from usps_srm.evaluation.scored import Scored
+from usps_srm.evaluation.statistics import wilson_interval
+from usps_srm.evaluation.table import error_table
+from usps_srm.planning.methods import BUILT_IN
+from usps_srm.reporting import method_figures, study_figures
+from usps_srm.reporting.drawing import draw
+from usps_srm.reporting.method_findings import local_findings, paper_findings
+from usps_srm.reporting.page import render_page
+from usps_srm.reporting.results import Results
+from usps_srm.reporting.study_findings import theory_findings
+from usps_srm.storage import read_record
+
+N = 2007
+
+
+def as_if_usps(real, **errors):
+    """The real run's records, with each method wrong on that many of the first digits."""
+    methods = {}
+    for method, count in errors.items():
+        low, high = wilson_interval(count / N, N)
+        result = real.methods[method].result | {
+            "paper_pct": BUILT_IN[method].paper_pct,
+            "error_pct": 100 * count / N,
+            "ci_low_pct": 100 * low,
+            "ci_high_pct": 100 * high,
+        }
+        predicted = (np.arange(N) < count).astype(int)[None]
+        methods[method] = Scored(result, real.data["classes"], np.zeros(N, int), predicted, None)
+    table = error_table(list(methods.values())).set_index("method", drop=False)
+    return Results(table, methods, real.data | {"dataset": "usps", "train_count": 7291}, {})
+
+
+def with_columns(results, study, **columns):
+    changed = results.studies[study].assign(**columns)
+    return replace(results, studies=results.studies | {study: changed})
+
+
+def verdict(results, words):
+    [finding] = [finding for finding in theory_findings(results) if words in finding.claim]
+    return finding.verdict
+
+
+@pytest.fixture(scope="module")
+def real(finished):
+    folder = finished.results
+    studies = [folder / "structures.csv", *folder.glob("studies/*.csv")]
+    results = folder.glob("methods/*/result.json")
+    return Results.load(folder / "error_table.csv", results, folder / "data/summary.json", studies)
+
+
+@pytest.fixture
+def page_text(finished, tmp_path, open_page):
+    def text(results):
+        figures = list((finished.results / "figures").iterdir())
+        config = (finished.results / "config.yaml").read_text()
+        provenance = read_record(finished.results / "provenance.json")
+        html = render_page(results, figures, np.zeros((N, 16, 16)), config, provenance)
+        (tmp_path / "page.html").write_text(html, encoding="utf-8")
+        return open_page(tmp_path / "page.html").inner_text("body")
+
+    return text
+
+
+def test_the_papers_rates_and_gains(real):
+    results = as_if_usps(real, backprop=80, double_backprop=79, smoothing=120, local_srm=65)
+    assert [finding.verdict for finding in paper_findings(results)] == [
+        *("Better than the paper", "Consistent with the paper"),
+        *("Worse than the paper", "Consistent with the paper"),
+        *("The gain does not show", "The gain does not show: it is a loss"),
+        *("The gain shows, but is smaller", "Yes"),
+    ]
+    *_, gain = paper_findings(as_if_usps(real, backprop=102, local_srm=66))
+    assert gain.verdict == "The gain shows"
+    assert "+1.79 points" in gain.evidence
+
+
+@pytest.mark.parametrize(
+    ("local", "answer"), [(25, "Yes"), (39, "No clear difference"), (55, "No: it is worse")]
+)
+def test_modern_local_is_judged_against_its_own_network(real, local, answer):
+    [finding] = local_findings(as_if_usps(real, backprop=100, modern_cnn=40, modern_local=local))
+    assert finding.verdict == answer
+
+
+def test_usps_is_set_beside_the_paper_and_people(real, page_text):
+    results = as_if_usps(real, backprop=90, smoothing=90, modern_cnn=40)
+    text = page_text(results)
+    assert "trained on 9709 digits, printed ones among them; we train on the 7291" in text
+    assert "Mean error under that: modern_cnn." in text
+    assert "The gain does not show" in text
+    lines = {line.get_label(): line for line in method_figures.error_table(results).axes[0].lines}
+    assert list(lines["paper"].get_xdata()[:2]) == [5.1, 3.95]
+    assert lines["people, 2.5%"].get_xdata()[0] == 2.5
+
+
+def test_diverged_fits_are_shown_as_such(real, page_text, tmp_path):
+    results = as_if_usps(real, backprop=90)
+    record = results.methods["backprop"].result
+    lost = record["candidates"][0] | {"label": "<lost>", "status": "diverged", "chosen": False}
+    record["candidates"] = [*record["candidates"], lost]
+    table = error_table(list(results.methods.values())).set_index("method", drop=False)
+    results = replace(results, table=table, studies=real.studies)
+    for study in ("local_tradeoff", "local_criteria"):
+        blank = {column: np.nan for column in real.studies[study] if column.endswith("_pct")}
+        results = with_columns(results, study, diverged=True, gain_verdict=np.nan, **blank)
+    draw(tmp_path / "local_tradeoff.png", study_figures.local_tradeoff, results)
+    text = page_text(results)
+    assert "Training fault in backprop: <lost> diverged." in text
+    assert "neighbours diverged" in text
+    assert "nan" not in text.split()
+
+
+@pytest.mark.parametrize(
+    ("claim", "study", "columns", "expected"),
+    [
+        ("approaches its true risk", "convergence", {}, "Holds"),
+        ("approaches its true risk", "convergence", {"largest_deviation_pct": 5}, "Does not hold"),
+        ("stays under the bounds", "convergence", {}, "Holds"),
+        ("stays under the bounds", "convergence", {"c1_violations": 10**6}, "Holds in part"),
+        ("n + 1", "shattering", {}, "Holds"),
+        ("n + 1", "shattering", {"h": 99}, "Does not hold"),
+        ("wider margin", "shattering", {}, "Holds"),
+        ("wider margin", "shattering", {"h": 99}, "Does not hold"),
+        ("says something", "structures", {"vacuous": True}, "Vacuous in 6 of 6 structures"),
+        ("says something", "structures", {"vacuous": False}, "Holds"),
+        ("good choice", "structures", {"test_error_pct": 5}, "Holds"),
+        (
+            "good choice",
+            "structures",
+            {
+                "picked_by_bound": lambda table: ~table["picked_by_validation"],
+                "test_error_pct": lambda table: 90 * ~table["picked_by_validation"],
+            },
+            "Does not hold",
+        ),
+        (
+            "each digit",
+            "local_criteria",
+            {"gain_verdict": "loss"},
+            "No criterion is clearly better",
+        ),
+        (
+            "each digit",
+            "local_criteria",
+            {"gain_verdict": "gain"},
+            "The literal bound chooses badly",
+        ),
+    ],
+)
+def test_the_theorys_verdicts(real, claim, study, columns, expected):
+    assert verdict(with_columns(real, study, **columns), claim) == expected
+
+
+@pytest.mark.parametrize(
+    ("confidence", "expected"),
+    [([60, 30, 25], "Holds"), ([160, 130, 100], "Holds in part; the bound is vacuous")],
+)
+def test_the_local_tradeoff_needs_a_least_risk_inside_the_range(real, confidence, expected):
+    table = pd.DataFrame({"neighbours": [3, 6, 12], "train_error_pct": [0, 5, 20]})
+    risk = table["train_error_pct"] + confidence
+    table = table.assign(diverged=False, confidence_pct=confidence, guaranteed_risk_pct=risk)
+    results = replace(real, studies=real.studies | {"local_tradeoff": table})
+    assert verdict(results, "wider neighbourhood") == expected

@@ -1,0 +1,106 @@
+"""Bad input, failing methods, a full disk and kill -9, on the real workflow."""
+
+import shutil
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from projects import Project
+
+TABLE = "results/tiny/error_table.csv"
+
+FAILING_NETWORK = """
+from torch import nn
+
+class Failing(nn.Linear):
+    def __init__(self, classes):
+        super().__init__(256, classes)
+
+    def forward(self, images):
+        if self.training:
+            raise RuntimeError("a bug in my method")
+        return super().forward(images.flatten(1))
+"""
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"test": "page.csv"}, "page.csv"),
+        ({"folds": 50}, "too few for 50 folds"),
+        (
+            {"dataset": "usps", "train": None, "test": None, "usps_sources": ["none"]},
+            "dataset=digits",
+        ),
+    ],
+)
+def test_bad_or_missing_data_stops_the_run_before_training(tmp_path, config, message):
+    project = Project.create(tmp_path, **config)
+    (tmp_path / "page.csv").write_text("<!DOCTYPE html><html>404 Not Found</html>")
+    run = project.run(check=False)
+    assert run.returncode != 0
+    assert message in run.output.partition("\nError: ")[2].partition("Error in rule")[0]
+    assert "Traceback" not in run.output
+    assert not list(project.results.glob("methods/**/*.npz"))
+
+
+def test_after_kill_9_mid_training_resume_gives_the_same_table(tabulated, project):
+    shutil.rmtree(project.results / "methods")
+    snakemake = psutil.Popen(
+        project.command(TABLE),
+        cwd=project.folder,
+        env=project.environment,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    (project.results / "logs").rename(project.results / "old logs")
+    while not list(project.results.glob("logs/*/fit/*/*.log")):
+        assert snakemake.poll() is None, "the run ended before any fit began"
+        time.sleep(0.05)
+    for process in [snakemake, *snakemake.children(recursive=True)]:
+        process.kill()
+    snakemake.wait()
+    selected = [path.parent for path in project.results.glob("methods/*/selection.json")]
+    finished = {p: p.stat().st_mtime_ns for m in selected for p in m.glob("validate/*/*.npz")}
+
+    arguments = project.command(TABLE)[3:]
+    run = project.execute([sys.executable, "-m", "usps_srm", "resume", *arguments])
+    assert run.jobs["fit_backprop"] == 1
+    assert finished == {path: path.stat().st_mtime_ns for path in finished} != {}
+    assert (project.folder / TABLE).read_text() == (tabulated.folder / TABLE).read_text()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
+def test_a_failed_write_leaves_nothing_that_passes_as_done(tabulated, project):
+    (fit,) = project.results.glob("methods/smoothing/fit/*/*.npz")
+    limit = fit.stat().st_size - 1000  # as if the disk filled up
+    fit.unlink()
+    target = str(fit.relative_to(project.folder))
+    run = project.execute(["prlimit", f"--fsize={limit}", *project.command(target)], check=False)
+    assert run.returncode != 0
+    assert "File too large" in run.output
+    assert not list(project.results.glob("methods/smoothing/fit/*/*"))
+
+    assert project.run(TABLE, target).training_jobs == {"fit_smoothing": 1}
+    assert (project.folder / TABLE).read_text() == (tabulated.folder / TABLE).read_text()
+
+
+def test_with_keep_going_failing_methods_cost_the_others_nothing(tmp_path):
+    project = Project.create(
+        tmp_path,
+        methods=["backprop", "knn"],
+        grids={"backprop": {"learning_rate": [1e4]}},
+        own_methods={"failing": {"torch": "failing.py:Failing"}},
+    )
+    (tmp_path / "failing.py").write_text(FAILING_NETWORK)
+    run = project.run(TABLE, "--keep-going", check=False)
+    assert run.returncode != 0
+    assert "a bug in my method" in run.output
+    assert "every candidate of backprop diverged" in run.output
+    assert (project.results / "methods/knn/result.json").exists()
+
+    project.configure(methods=["knn"], own_methods={})
+    assert project.run(TABLE).training_jobs == {}
+    assert "`knn`" in (project.results / "error_table.md").read_text()

@@ -1,0 +1,147 @@
+"""What reruns when, and what can never change a result."""
+
+import csv
+import json
+import os
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from projects import Project
+
+TABLE = "results/tiny/error_table.csv"
+
+
+def edit(project, module):
+    """Without a newer time stamp, as when an older branch is checked out."""
+    path = project.folder / "src/usps_srm" / module
+    path.write_text(path.read_text() + "\n# edited\n")
+    os.utime(path, (0, 0))
+
+
+def predictions(project):
+    return pd.read_csv(project.results / "predictions.csv")
+
+
+def standings(project):
+    return {
+        path.parent.name: [
+            (c["label"], c["errors"], c["chosen"])
+            for c in json.loads(path.read_text())["candidates"]
+        ]
+        for path in project.results.glob("methods/*/selection.json")
+    }
+
+
+def test_a_second_run_does_nothing(finished):
+    assert "Nothing to be done" in finished.run().output
+
+
+def test_the_table_agrees_with_the_predictions_and_the_test_file(finished):
+    rows, table = predictions(finished), pd.read_csv(finished.results / "error_table.csv")
+    labels = np.load(finished.folder / "test.npz")["y"]
+    assert rows["label"].tolist() == labels[rows["index"]].tolist()
+    assert len(rows) == len(table) * 2 * len(labels)
+    rates = (
+        100 * (rows["label"] != rows["predicted"]).groupby([rows["method"], rows["seed"]]).mean()
+    )
+    table = table.set_index("method").sort_index()
+    np.testing.assert_allclose(table["error_pct"], rates.groupby("method").mean(), atol=1e-4)
+    np.testing.assert_allclose(table["seed_sd_pct"], rates.groupby("method").std(), atol=1e-4)
+    gains = table["error_pct"]["backprop"] - table["error_pct"].drop("backprop")
+    np.testing.assert_allclose(table["gain_pct"].drop("backprop"), gains, atol=2e-4)
+    assert table[["paper_pct", "verdict", "paper_gain_pct"]].isna().all(axis=None)
+
+
+def test_only_scoring_reads_the_test_labels(finished):
+    lines = finished.run("--detailed-summary").output.splitlines()
+    jobs = list(csv.DictReader([line for line in lines if "\t" in line], delimiter="\t"))
+    readers = {job["rule"] for job in jobs if "test_labels.npz" in job["input-file(s)"]}
+    assert "score_method" in readers
+    assert all(rule.startswith("score_") for rule in readers)
+    validation = [
+        job["input-file(s)"] for job in jobs if job["rule"].startswith(("validate", "select"))
+    ]
+    assert validation
+    assert not any("/data/test_" in inputs for inputs in validation)
+
+
+def test_every_rule_has_a_log_threads_and_memory(project):
+    with (project.folder / "Snakefile").open("a") as snakefile:
+        snakefile.write(
+            "\nfor r in workflow.rules:\n"
+            "    if r.output:\n"
+            "        print('RULE', r.name, bool(r.log), r.resources['_cores'].value,"
+            " 'mem_mb' in r.resources)\n"
+        )
+    lines = [line.split() for line in project.run("--list-rules").output.splitlines()]
+    rules = {words[1]: words[2:] for words in lines if words[:1] == ["RULE"]}
+    assert {"validate_backprop", "fit_local_srm", "fetch_usps"} <= rules.keys()
+    assert {name: r for name, r in rules.items() if r != ["True", "1", "True"]} == {}
+
+
+def test_editing_the_plots_retrains_nothing(finished, tmp_path):
+    project = finished.copy(tmp_path)
+    for module in (project.folder / "src/usps_srm/reporting").rglob("*.py"):
+        edit(project, module)
+    run = project.run("results/tiny/figures/error_table.png")
+    assert run.jobs
+    assert run.training_jobs == {}
+
+
+def test_editing_a_learner_reruns_only_that_method(project):
+    edit(project, "learners/smoothing.py")
+    assert project.run(TABLE).training_jobs == {"validate_smoothing": 1, "fit_smoothing": 1}
+
+
+def test_a_new_setting_of_a_network_reruns_it_and_what_builds_on_it(project):
+    run = project.run(TABLE, "--config", "grids={backprop: {learning_rate: [3e-2]}}")
+    assert run.training_jobs == {
+        "validate_backprop": 1, "fit_backprop": 1, "validate_local_srm": 1, "fit_local_srm": 1,
+    }  # fmt: skip
+    assert "learning_rate=0.03" in run.output  # the table is printed
+
+
+def test_one_more_candidate_trains_only_itself_and_loses_if_it_diverges(project):
+    before = predictions(project)
+    project.configure(grids={"backprop": {"learning_rate": [1e4, 0.02]}})
+    run = project.run(TABLE)
+    assert run.training_jobs == {"validate_backprop": 1}
+    assert "backprop with learning_rate=10000 diverged" in run.output
+    assert "learning_rate=10000 diverged" in (project.results / "error_table.md").read_text()
+    pd.testing.assert_frame_equal(predictions(project), before)
+
+
+def test_one_core_predicts_what_two_do(tabulated, project):
+    shutil.rmtree(project.results)
+    assert len(project.run(TABLE, cores=1).training_jobs) == 6
+    pd.testing.assert_frame_equal(predictions(project), predictions(tabulated))
+
+
+def test_shuffled_test_labels_are_noticed_but_change_no_prediction_or_choice(tabulated, project):
+    path = project.folder / "test.npz"
+    x, y = np.load(path).values()
+    np.savez(path, x=x, y=np.random.default_rng(0).permutation(y))
+    os.utime(path, (0, 0))
+    project.run(TABLE)
+    before, after = predictions(tabulated), predictions(project)
+    assert (before["label"] != after["label"]).mean() > 0.5
+    pd.testing.assert_series_equal(after["predicted"], before["predicted"])
+    assert standings(project) == standings(tabulated) != {}
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("seed=3", "seed: unknown key"),
+        ("own_methods={a: {sklearn: sklearn.svm.SCV}}", "own_methods.a: cannot build"),
+    ],
+)
+def test_a_bad_config_stops_the_run_before_any_job(tmp_path, setting, message):
+    project = Project.create(tmp_path)
+    run = project.run("--config", setting, check=False)
+    assert run.returncode != 0
+    assert message in run.output
+    assert "Traceback" not in run.output
+    assert not list(project.results.rglob("*.*"))
