@@ -45,9 +45,7 @@ class Benchmark:
         ours, network = kernels.training_seconds(self.data.train, self.plan, kernels.EPOCHS)
         print(f"Training, per network: {ours:.1f} s, {self.plain / ours:.1f} times as fast")
         ours, theirs = kernels.local_fit_seconds(self.data, network, self.plan)
-        print(
-            f"Local fits, per setting: {ours:.2f} s to {theirs:.2f} s, {theirs / ours:.1f} times"
-        )
+        print(f"Local fits, per setting: {ours:.2f} s to {theirs:.2f} s, {theirs / ours:.1f} times")
 
     def stages(self) -> None:
         """The default run, built up in one folder, so that each stage shows what it adds."""

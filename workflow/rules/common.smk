@@ -48,7 +48,6 @@ except UserError as error:
     sys.exit(f"Error: {error}")
 
 CONFIG = PLAN.config
-JOB = [PYTHON, "-m", "usps_srm.jobs"]
 
 RESULTS = f"results/{CONFIG.name}"
 LOGS = f"{RESULTS}/logs"

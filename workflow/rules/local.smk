@@ -24,9 +24,9 @@ rule study_local:
         quick=QUICK,
         code=code_version("jobs.study_local"),
     shell:
-        "{JOB:q} study_local --train {input.train:q} --test-images {input.test_images:q}"
-        " --networks {input.networks:q} --grids {params.grids:q} --quick {params.quick}"
-        " --output {output:q} 2>&1 | tee {log:q}"
+        "python -m usps_srm.jobs study_local --train {input.train:q}"
+        " --test-images {input.test_images:q} --networks {input.networks:q}"
+        " --grids {params.grids:q} --quick {params.quick} --output {output:q} 2>&1 | tee {log:q}"
 
 
 rule score_local:
@@ -45,8 +45,9 @@ rule score_local:
     params:
         code=code_version("jobs.score_local"),
     shell:
-        "{JOB:q} score_local --unscored {input.unscored:q} --test-labels {input.test_labels:q}"
-        " --tradeoff {output.tradeoff:q} --criteria {output.criteria:q} 2>&1 | tee {log:q}"
+        "python -m usps_srm.jobs score_local --unscored {input.unscored:q}"
+        " --test-labels {input.test_labels:q} --tradeoff {output.tradeoff:q}"
+        " --criteria {output.criteria:q} 2>&1 | tee {log:q}"
 
 
 rule study_rejection:
@@ -66,8 +67,8 @@ rule study_rejection:
         order=CONFIG.methods,
         code=code_version("jobs.study_rejection"),
     shell:
-        "{JOB:q} study_rejection --results {input.results:q} --curves {output.curves:q}"
-        " --needed {output.needed:q} 2>&1 | tee {log:q}"
+        "python -m usps_srm.jobs study_rejection --results {input.results:q}"
+        " --curves {output.curves:q} --needed {output.needed:q} 2>&1 | tee {log:q}"
 
 
 STUDY_OUTPUTS["local"] = [*rules.score_local.output]

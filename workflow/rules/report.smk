@@ -32,7 +32,7 @@ rule plot_methods:
     params:
         code=code_version("jobs.plot_methods"),
     shell:
-        "{JOB:q} plot_methods --table {input.table:q} --results {input.results:q}"
+        "python -m usps_srm.jobs plot_methods --table {input.table:q} --results {input.results:q}"
         " --summary {input.summary:q} --figures {output:q} 2>&1 | tee {log:q}"
 
 
@@ -56,9 +56,9 @@ if CONFIG.studies:
         params:
             code=code_version("jobs.plot_studies"),
         shell:
-            "{JOB:q} plot_studies --table {input.table:q} --results {input.results:q}"
-            " --summary {input.summary:q} --studies {input.studies:q} --figures {output:q}"
-            " 2>&1 | tee {log:q}"
+            "python -m usps_srm.jobs plot_studies --table {input.table:q}"
+            " --results {input.results:q} --summary {input.summary:q} --studies {input.studies:q}"
+            " --figures {output:q} 2>&1 | tee {log:q}"
 
 
 FIGURE_FILES = [str(path) for path in (*METHOD_FIGURES, *STUDY_FIGURES)]
@@ -87,7 +87,7 @@ rule write_report:
         code=code_version("jobs.write_report"),
         templates=content_version(PACKAGE / "reporting/templates"),
     shell:
-        "{JOB:q} write_report --table {input.table:q} --results {input.results:q}"
+        "python -m usps_srm.jobs write_report --table {input.table:q} --results {input.results:q}"
         " --summary {input.summary:q} --studies {input.studies:q} --figures {input.figures:q}"
         " --test-images {input.test_images:q} --config {input.config:q}"
         " --provenance {input.provenance:q} --output {output:q} 2>&1 | tee {log:q}"

@@ -32,7 +32,8 @@ rule study_convergence:
         quick=QUICK,
         code=code_version("jobs.study_convergence"),
     shell:
-        "{JOB:q} study_convergence --quick {params.quick} --output {output:q} 2>&1 | tee {log:q}"
+        "python -m usps_srm.jobs study_convergence --quick {params.quick} --output {output:q}"
+        " 2>&1 | tee {log:q}"
 
 
 rule study_capacity:
@@ -49,8 +50,9 @@ rule study_capacity:
         quick=QUICK,
         code=code_version("jobs.study_capacity"),
     shell:
-        "{JOB:q} study_capacity --quick {params.quick} --shattering {output.shattering:q}"
-        " --measured-vc {output.measured_vc:q} 2>&1 | tee {log:q}"
+        "python -m usps_srm.jobs study_capacity --quick {params.quick}"
+        " --shattering {output.shattering:q} --measured-vc {output.measured_vc:q}"
+        " 2>&1 | tee {log:q}"
 
 
 rule fit_structures:
@@ -70,7 +72,7 @@ rule fit_structures:
         quick=QUICK,
         code=code_version("jobs.fit_structures"),
     shell:
-        "{JOB:q} fit_structures --train {input.train:q} --folds {input.folds:q}"
+        "python -m usps_srm.jobs fit_structures --train {input.train:q} --folds {input.folds:q}"
         " --test-images {input.test_images:q} --quick {params.quick} --output {output:q}"
         " 2>&1 | tee {log:q}"
 
@@ -94,10 +96,10 @@ rule measure_network_structures:
         quick=QUICK,
         code=code_version("jobs.measure_network_structures"),
     shell:
-        "{JOB:q} measure_network_structures --train {input.train:q} --folds {input.folds:q}"
-        " --test-images {input.test_images:q} --weight-decay {input.weight_decay:q}"
-        " --smoothing {input.smoothing:q} --quick {params.quick} --output {output:q}"
-        " 2>&1 | tee {log:q}"
+        "python -m usps_srm.jobs measure_network_structures --train {input.train:q}"
+        " --folds {input.folds:q} --test-images {input.test_images:q}"
+        " --weight-decay {input.weight_decay:q} --smoothing {input.smoothing:q}"
+        " --quick {params.quick} --output {output:q} 2>&1 | tee {log:q}"
 
 
 rule score_structures:
@@ -115,8 +117,8 @@ rule score_structures:
     params:
         code=code_version("jobs.score_structures"),
     shell:
-        "{JOB:q} score_structures --unscored {input.unscored:q} --test-labels {input.test_labels:q}"
-        " --output {output:q} 2>&1 | tee {log:q}"
+        "python -m usps_srm.jobs score_structures --unscored {input.unscored:q}"
+        " --test-labels {input.test_labels:q} --output {output:q} 2>&1 | tee {log:q}"
 
 
 STUDY_OUTPUTS["convergence"] = [*rules.study_convergence.output]

@@ -11,6 +11,10 @@ if CONFIG.tracking_uri:
     os.environ.update(MLFLOW_TRACKING_URI=CONFIG.tracking_uri)
 
 
+def folder_of_results(wildcards, output):
+    return Path(output[0]).parents[1]
+
+
 rule track_method:
     input:
         f"{METHODS}/{{method}}/result.json",
@@ -24,11 +28,13 @@ rule track_method:
     resources:
         mem_mb=400,
     params:
+        folder=folder_of_results,
+        methods=lambda wildcards, output: CONFIG.methods,  # by way of `output`, it reruns nothing
         code=code_version("jobs.track_methods"),
     shell:
         # Not even a crash may stop training: track_results logs whatever is left out here.
-        "{JOB:q} track_methods --folder {RESULTS:q} --methods {CONFIG.methods:q}"
-        " 2>&1 | tee {log:q} || true"
+        "python -m usps_srm.jobs track_methods --folder {params.folder:q}"
+        " --methods {params.methods:q} 2>&1 | tee {log:q} || true"
 
 
 rule track_results:
@@ -46,12 +52,13 @@ rule track_results:
     resources:
         mem_mb=400,
     params:
+        folder=folder_of_results,
         store=verbatim(STORE.identity),
         generation=store_generation(STORE, Path(RECEIPT)),
         code=code_version("jobs.track_results", "tracking.digit_reader"),
     shell:
-        "{JOB:q} track_results --folder {RESULTS:q} --generation {params.generation}"
-        " --output {output:q} 2>&1 | tee {log:q}"
+        "python -m usps_srm.jobs track_results --folder {params.folder:q}"
+        " --generation {params.generation} --output {output:q} 2>&1 | tee {log:q}"
 
 
 TRACKING_FILES = [RECEIPT]

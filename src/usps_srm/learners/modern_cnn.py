@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -34,7 +33,8 @@ class Cnn(nn.Module):
             *_block(2 * c, 2 * c, pool=True),  # 4x4
             *_block(2 * c, 4 * c),
             *_block(4 * c, 4 * c),
-        ).to(memory_format=torch.channels_last)
+        )
+        self.body.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.head = nn.Linear(4 * c, classes)
 
     def features(self, images: Tensor) -> Tensor:
@@ -45,21 +45,16 @@ class Cnn(nn.Module):
         return self.head(self.features(images))
 
 
-class CnnModel(NetworkModel):
-    def features(self, images: np.ndarray) -> np.ndarray:
-        return self._in_chunks(lambda x: self.network.module.features(x[0, :, None])[None], images)
-
-
-def fit(task: Task) -> list[CnnModel]:
+def fit(task: Task) -> list[NetworkModel]:
     return [_fit_one(task, trial) for trial in task.trials]
 
 
-def restore(state: State, setting: Setting, device: str) -> CnnModel:
+def restore(state: State, setting: Setting, device: str) -> NetworkModel:
     network = GroupOfOne(Cnn(len(state["module.head.bias"]), setting["channels"]))
-    return CnnModel(load_state(network, state).to(resolve_device(device)))
+    return NetworkModel(load_state(network, state).to(resolve_device(device)))
 
 
-def _fit_one(task: Task, trial: Trial) -> CnnModel:
+def _fit_one(task: Task, trial: Trial) -> NetworkModel:
     generator = torch.Generator().manual_seed(trial.seed)
     loss = partial(cross_entropy, smoothing=LABEL_SMOOTHING)
 
@@ -68,4 +63,6 @@ def _fit_one(task: Task, trial: Trial) -> CnnModel:
         return loss(network(distorted[None]), labels)
 
     build = partial(Cnn, len(task.digits.classes), task.setting["channels"])
-    return CnnModel(*train_one(build, task, trial, Recipe(loss, objective, BATCH_SIZE, SHRINKAGE)))
+    return NetworkModel(
+        *train_one(build, task, trial, Recipe(loss, objective, BATCH_SIZE, SHRINKAGE))
+    )

@@ -21,6 +21,9 @@ class GroupOfOne(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         return self.module(images[0, :, None])[None]
 
+    def features(self, images: Tensor) -> Tensor:
+        return self.module.features(images[0, :, None])[None]  # type: ignore[operator]
+
 
 def cross_entropy(outputs: Tensor, labels: Tensor, smoothing: float = 0.0) -> Tensor:
     return nn.functional.cross_entropy(

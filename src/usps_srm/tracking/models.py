@@ -40,7 +40,8 @@ class LoggedModels:
         with TemporaryDirectory() as scratch:
             self._save(Path(scratch), Model(run_id=run_id, model_id=model.model_id), files)
             self.client.log_model_artifacts(model.model_id, f"{scratch}/model")
-        if not self.client.get_run(run_id).outputs.model_outputs:
+        outputs = self.client.get_run(run_id).outputs
+        if not (outputs and outputs.model_outputs):
             self.client.log_outputs(run_id, [LoggedModelOutput(model.model_id, step=0)])
         self.client.finalize_logged_model(model.model_id, "READY")
 
