@@ -7,7 +7,9 @@
 configfile: f"{workflow.basedir}/config/config.yaml"
 
 
+include: "workflow/rules/interpreter.smk"
 include: "workflow/rules/common.smk"
+include: "workflow/rules/handlers.smk"
 include: "workflow/rules/resources.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/methods.smk"

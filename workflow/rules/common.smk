@@ -1,36 +1,6 @@
 # The plan, the paths and the helpers that the rules share.
 
 import json
-import os
-import shlex
-import sys
-import time
-from pathlib import Path
-
-from snakemake.settings.types import DeploymentMethod
-
-STARTED = time.time()
-PYTHON = sys.executable
-USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-
-# A checkout runs its own source, whichever copy of the package is installed.
-SOURCE = Path(workflow.basedir, "src")
-if SOURCE.is_dir():
-    sys.path.insert(0, str(SOURCE))
-
-# In a rule, `python` is the one that runs Snakemake, whether or not its environment is active.
-PREFIX = ["set -euo pipefail;"]
-if SOURCE.is_dir():
-    PREFIX.append("export PYTHONPATH={SOURCE:q}${{PYTHONPATH:+:$PYTHONPATH}};")
-if not USES_CONDA:
-    PREFIX.append('python() {{ command {PYTHON:q} "$@"; }};')
-shell.prefix(" ".join(PREFIX))
-
-# Snakemake names the interpreter to a cluster without quotes. Jobs start in this folder.
-if " " in sys.executable:
-    sys.executable = os.path.relpath(sys.executable)
-# It quotes --config values as Python would, not as the node's shell does, unless they come quoted.
-workflow.config_settings.config_args = list(map(shlex.quote, workflow.config_settings.config_args))
 
 from usps_srm.errors import UserError
 from usps_srm.planning.config import read_config
@@ -131,32 +101,25 @@ def data_files(key):
     return [path] if path else []
 
 
-def check_before_starting():
-    from usps_srm.planning import preflight
-
-    try:
-        preflight.check_own_methods(PLAN)
-        if not workflow.non_local_exec:
-            preflight.check_device(PLAN)
-        elif " " in sys.executable:
-            raise UserError(
-                f"Snakemake cannot start {PYTHON} on a cluster, as its path holds a space. "
-                "Install into a folder without one, or into the working folder."
-            )
-    except UserError as error:
-        sys.exit(f"Error: {error}")
-
-
-def print_errors():
-    """Snakemake's account of a failed job buries its message, and a cluster never shows it."""
-    logs = [log for log in Path(LOGS).rglob("*.log") if log.stat().st_mtime >= STARTED]
-    texts = [log.read_text(encoding="utf-8", errors="replace") for log in sorted(logs)]
-    for message in dict.fromkeys(text.partition("\nError: ")[2].strip() for text in texts):
-        if message:
-            print(f"\nError: {message}", file=sys.stderr)
+def structure_networks(method):
+    """The method's fold networks at one learning rate, and backprop's as its largest element."""
+    rates = PLAN.grids[method]["learning_rate"]
+    rate = next(
+        (rate for rate in rates if rate in PLAN.grids["backprop"]["learning_rate"]), rates[0]
+    )
+    return [
+        path
+        for name in ("backprop", method)
+        for job, settings in PLAN.validation_jobs(name).items()
+        if settings[0]["learning_rate"] == rate
+        for path in validation_files(name, [job])
+    ]
 
 
-def print_table():
-    table = Path(RESULTS, "error_table.md")
-    if table.exists():
-        print(f"\n{table.read_text(encoding='utf-8')}\nAll results are in {RESULTS}/.")
+def figure(name, category):
+    """With the caption that `snakemake --report` shows."""
+    return report(f"{RESULTS}/figures/{name}.png", f"../report/{name}.rst", category)
+
+
+def folder_of_results(wildcards, output):
+    return Path(output[0]).parents[1]

@@ -6,11 +6,6 @@ from usps_srm.planning.versions import PACKAGE
 report: "../report/workflow.rst"
 
 
-def figure(name, category):
-    """With the caption that `snakemake --report` shows."""
-    return report(f"{RESULTS}/figures/{name}.png", f"../report/{name}.rst", category)
-
-
 METHOD_FIGURES = [figure(n, "Methods") for n in ("error_table", "learning_curves", "confusion")]
 STUDY_FIGURES = [figure("local_tradeoff" if n == "local" else n, "Studies") for n in CONFIG.studies]
 

@@ -4,21 +4,6 @@ STUDIES = f"{RESULTS}/studies"
 QUICK = int(CONFIG.study_size == "small")
 
 
-def structure_networks(method):
-    """The method's fold networks at one learning rate, and backprop's as its largest element."""
-    rates = PLAN.grids[method]["learning_rate"]
-    rate = next(
-        (rate for rate in rates if rate in PLAN.grids["backprop"]["learning_rate"]), rates[0]
-    )
-    return [
-        path
-        for name in ("backprop", method)
-        for job, settings in PLAN.validation_jobs(name).items()
-        if settings[0]["learning_rate"] == rate
-        for path in validation_files(name, [job])
-    ]
-
-
 rule study_convergence:
     output:
         f"{STUDIES}/convergence.csv",

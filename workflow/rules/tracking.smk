@@ -11,10 +11,6 @@ if CONFIG.tracking_uri:
     os.environ.update(MLFLOW_TRACKING_URI=CONFIG.tracking_uri)
 
 
-def folder_of_results(wildcards, output):
-    return Path(output[0]).parents[1]
-
-
 rule track_method:
     input:
         f"{METHODS}/{{method}}/result.json",
