@@ -58,7 +58,7 @@ def test_the_link_shows_the_methods_by_test_error_after_the_store_was_deleted(fi
                 page.get_by_role("link", name="summary", exact=True).click()
                 page.get_by_role("tab", name="Artifacts").click()
                 page.get_by_text("report.html", exact=True).click()
-                report = page.frame_locator("iframe.html-iframe")
+                report = page.frame_locator("iframe#html")
                 report.get_by_text("local_srm").first.wait_for(state="attached")
         finally:
             dashboard.terminate()

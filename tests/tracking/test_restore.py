@@ -38,7 +38,7 @@ def test_a_moved_folder_keeps_its_runs_and_finds_its_artifacts(project, tmp_path
         file.unlink()
     shutil.rmtree(moved.folder / "results/mlartifacts/tiny/models")
 
-    restore(moved.folder / "results", None)
+    moved.execute([*USPS_SRM, "track"])
 
     client = client_of(moved)
     assert ids(runs_by_name(client)) == ids(before)

@@ -47,7 +47,7 @@ def test_bad_or_missing_data_stops_the_run_before_training(tmp_path, config, mes
 
 
 def test_after_kill_9_mid_training_resume_gives_the_same_table(tabulated, project):
-    shutil.rmtree(project.results / "methods")
+    shutil.rmtree(project.results)
     snakemake = psutil.Popen(
         project.command(TABLE),
         cwd=project.folder,
@@ -55,7 +55,6 @@ def test_after_kill_9_mid_training_resume_gives_the_same_table(tabulated, projec
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
-    (project.results / "logs").rename(project.results / "old logs")
     while not list(project.results.glob("logs/*/fit/*/*.log")):
         assert snakemake.poll() is None, "the run ended before any fit began"
         time.sleep(0.05)

@@ -11,6 +11,7 @@ from usps_srm.storage import read_record
 # The GPU profile speaks through a resource, as any --config would replace all of a profile's.
 if config["device"] == "auto" and workflow.global_resources.get("gpu").value:
     config["device"] = "cuda"
+    workflow.config_settings.config_args.append("device=cuda")  # nodes do not see the profile
 
 try:
     PLAN = Plan(read_config(config))
@@ -42,7 +43,7 @@ wildcard_constraints:
 
 
 def verbatim(value):
-    """For `input` and `params`: keeps Snakemake from reading braces in it as wildcards."""
+    """For `params`: keeps Snakemake from reading braces in it as wildcards."""
     return lambda wildcards: value
 
 

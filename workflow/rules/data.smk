@@ -21,8 +21,7 @@ rule fetch_usps:
 
 rule prepare_digits:
     input:
-        train=verbatim(data_files("train")),
-        test=verbatim(data_files("test")),
+        rules.fetch_usps.output if CONFIG.dataset == "usps" else [],
     output:
         train=TRAIN,
         test_images=TEST_IMAGES,
@@ -36,12 +35,15 @@ rule prepare_digits:
         runtime=lambda wildcards, attempt: attempt * (30 if CONFIG.train else 5),
     params:
         dataset=CONFIG.dataset,
+        # A user's files are no inputs: Snakemake would read braces in their names as wildcards.
+        train=verbatim(data_files("train")),
+        test=verbatim(data_files("test")),
         pixel_range=as_json(CONFIG.pixel_range),
         content=[content_version(Path(path)) for path in (CONFIG.train, CONFIG.test) if path],
         code=code_version("jobs.prepare"),
     shell:
         "python -m usps_srm.jobs prepare --dataset {params.dataset:q}"
-        " --pixel-range {params.pixel_range:q} --train {input.train:q} --test {input.test:q}"
+        " --pixel-range {params.pixel_range:q} --train {params.train:q} --test {params.test:q}"
         " --output-train {output.train:q} --output-test-images {output.test_images:q}"
         " --output-test-labels {output.test_labels:q} --output-summary {output.summary:q}"
         " 2>&1 | tee {log:q}"
