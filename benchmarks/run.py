@@ -68,7 +68,7 @@ class Benchmark:
     def growth(self) -> None:
         small, generator = self.data.train, torch.Generator().manual_seed(0)
         images = distort(torch.tensor(small.images).repeat(GROWTH, 1, 1), 0.5, generator).numpy()
-        large = Digits(images.clip(-1, 1), np.tile(small.labels, GROWTH), small.classes)
+        large = Digits(images, np.tile(small.labels, GROWTH), small.classes)
         before, after = (kernels.training_seconds(d, self.plan, 3)[0] for d in (small, large))
         print(f"Training on {len(large)} digits takes {after / before:.1f} times as long")
 

@@ -62,7 +62,7 @@ grids:
     C: [10]
     gamma: [0.004, 0.008]
   modern_cnn:
-    learning_rate: [0.01]
+    learning_rate: [0.02]
     channels: [24]
     distortion: [1.0]
   modern_local:

@@ -31,7 +31,7 @@ grids:
     C: [1, 3, 10, 30, 100]
     gamma: [0.002, 0.004, 0.006, 0.008, 0.012, 0.016]
   modern_cnn:
-    learning_rate: [0.02, 0.01, 0.005]
+    learning_rate: [0.04, 0.02, 0.01]
     channels: [24, 32]
     distortion: [1.5, 1.0, 0.5]
   modern_local:

@@ -1,4 +1,4 @@
-"""Random changes that leave a digit the same digit: pose, wobble and pen thickness."""
+"""Random changes that leave a digit the same digit: pose, wobble, pen thickness and damage."""
 
 import math
 
@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import affine_grid, grid_sample, interpolate
 
-from usps_srm.data.digits import SIDE
+from usps_srm.data.digits import BACKGROUND, SIDE
 
 # Standard deviations at strength 1. Lengths are in pixels.
 ROTATION = math.radians(8)
@@ -16,11 +16,18 @@ SHIFT = 0.7
 WOBBLE = 0.6
 LOG_THICKNESS = 0.4
 WOBBLE_KNOTS = 4
+SPECKLE = 0.2  # at most
+
+# Squares of background and of ink: (side, value, share of the digits at strength 1).
+PATCHES = ((5, BACKGROUND, 0.3), (3, 1.0, 0.15))
 
 
 def distort(images: Tensor, strength: float, generator: torch.Generator) -> Tensor:
     """(digits, 16, 16) -> the same. Drawn on the CPU, so that every device sees the same ones."""
+    return _damage(_rewrite(images, strength, generator), strength, generator)
 
+
+def _rewrite(images: Tensor, strength: float, generator: torch.Generator) -> Tensor:
     def noise(deviation: float, *shape: int) -> Tensor:
         draws = torch.randn(len(images), *shape, generator=generator)
         return strength * deviation * draws.to(images.device)
@@ -38,3 +45,15 @@ def distort(images: Tensor, strength: float, generator: torch.Generator) -> Tens
     ink = grid_sample((images[:, None] + 1) / 2, grid, align_corners=False)[:, 0]
     odds = noise(2 * LOG_THICKNESS, 1, 1).exp()  # darker or lighter grey edges widen or thin a line
     return 2 * odds * ink / (odds * ink + 1 - ink) - 1
+
+
+def _damage(images: Tensor, strength: float, generator: torch.Generator) -> Tensor:
+    def uniform() -> Tensor:
+        return torch.rand(len(images), 1, 1, generator=generator).to(images.device)
+
+    centres = torch.arange(SIDE, device=images.device) + 0.5
+    for side, value, share in PATCHES:
+        rows, columns = ((centres - SIDE * uniform()).abs() < side / 2 for _ in range(2))
+        images = images.masked_fill(rows.mT & columns & (uniform() < strength * share), value)
+    speckle = torch.randn(images.shape, generator=generator).to(images.device)
+    return (images + strength * SPECKLE * uniform() * speckle).clamp(-1, 1)

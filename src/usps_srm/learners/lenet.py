@@ -17,6 +17,7 @@ import torch
 from torch import Tensor, nn
 
 from usps_srm.data.digits import BACKGROUND, SIDE
+from usps_srm.learners.activation import tanh
 from usps_srm.learners.convolution import KERNEL, Convolution
 
 BORDER = 6
@@ -65,10 +66,10 @@ class LeNets(nn.Module):
         """(networks, digits, 16, 16) -> (networks, digits, 192)."""
         pixels = images.flatten(2).mT.unsqueeze(1)
         x = nn.functional.pad(pixels, (0, 0, 0, 1), value=BACKGROUND)  # one unit for the border
-        h1 = self.h1(x).tanh()
-        h2 = self.h2(h1).tanh()
-        h3 = self.h3(h2).tanh()
-        h4 = self.h4(h3).tanh()
+        h1 = tanh(self.h1(x))
+        h2 = tanh(self.h2(h1))
+        h3 = tanh(self.h3(h2))
+        h4 = tanh(self.h4(h3))
         return h4.flatten(1, 2).mT
 
     def forward(self, images: Tensor) -> Tensor:

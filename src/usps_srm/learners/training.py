@@ -37,6 +37,7 @@ class History:
 
 def train(networks: nn.Module, task: Task, recipe: Recipe) -> list[History]:
     """Train each of `networks` on its own trial's rows, in its own order."""
+    _keep_freed_memory()
     device = next(networks.parameters()).device
     images = torch.from_numpy(task.digits.images).to(device)
     labels = torch.from_numpy(task.digits.labels).to(device)
@@ -88,6 +89,11 @@ def train(networks: nn.Module, task: Task, recipe: Recipe) -> list[History]:
         )
         for i in range(len(task.trials))
     ]
+
+
+def _keep_freed_memory() -> None:
+    """Once it has freed a block, glibc reuses smaller ones. Else each step pays for new pages."""
+    torch.empty(30 * 2**20, dtype=torch.uint8)  # just under the largest size that counts
 
 
 def _side_by_side(row_sets: list[np.ndarray], length: int) -> Tensor:

@@ -29,6 +29,12 @@ def _network(name: str, seconds: float, paper_pct: float | None) -> Method:
     return Method(name, name, "paper", seconds, paper_pct)
 
 
+def _local(
+    name: str, family: str, seconds: float, base: str, paper_pct: float | None = None
+) -> Method:
+    return Method(name, "local_srm", family, seconds, paper_pct, base, ("neighbours", "decay"))
+
+
 def _on_pixels(name: str, seconds: float, shared: tuple[str, ...] = ()) -> Method:
     return Method(name, name, "theory", seconds, shared=shared, uses_torch=False, seeded=False)
 
@@ -40,22 +46,13 @@ BUILT_IN = {
         _network("weight_decay", 12, paper_pct=None),
         _network("double_backprop", 25, paper_pct=4.1),
         _network("smoothing", 12, paper_pct=3.95),
-        Method("local_srm", "local_srm", "paper", 3, 3.3, BASELINE, shared=("neighbours",)),
-        Method(
-            "local_srm_pointwise",
-            "local_srm_pointwise",
-            "theory",
-            8,
-            None,
-            BASELINE,
-            ("criterion",),
-        ),
+        _local("local_srm", "paper", 3, BASELINE, paper_pct=3.3),
+        Method("local_srm_pointwise", "local_srm_pointwise", "theory", 8, base=BASELINE,
+               shared=("criterion",)),
         _on_pixels("knn", 1, shared=("neighbours",)),
         _on_pixels("nadaraya_watson", 1, shared=("width",)),
         _on_pixels("max_margin", 5),
         Method("modern_cnn", "modern_cnn", "modern", 120, together=1),
-        Method(
-            "modern_local", "local_srm", "modern", 3, None, "modern_cnn", ("neighbours", "decay")
-        ),
+        _local("modern_local", "modern", 3, "modern_cnn"),
     )
-}
+}  # fmt: skip
