@@ -1,4 +1,7 @@
-"""Speed and memory, in seconds and in plain loops. Run it on an otherwise idle machine."""
+"""Speed and memory, in seconds and in plain loops. Run it on an otherwise idle machine.
+
+docs/performance.md has the targets.
+"""
 
 import os
 
@@ -29,6 +32,13 @@ PARTS = ("kernels", "stages", "one_core", "default", "quick", "growth")
 GROWTH = 10
 
 
+def _only(*families: str) -> str:
+    return f"methods={json.dumps([m.id for m in BUILT_IN.values() if m.family in families])}"
+
+
+PAPER_ROWS = (_only("paper"), "studies=[]")
+
+
 class Benchmark:
     def __init__(self, folder: Path, sources: list[str], device: str) -> None:
         self.folder, self.plan = folder, Plan(read_config(DEFAULTS | {"device": device}))
@@ -37,6 +47,7 @@ class Benchmark:
             file.write_bytes(content)
         self.data = load_files(*files, None)
         self.config = [f"usps_sources={json.dumps([str(folder)])}", f"device={device}"]
+        self.paper_rows: float | None = None  # their seconds on two cores
         self.plain = kernels.plain_loop_seconds(self.data.train, self.plan)
         print(f"{processor()}, {os.cpu_count()} cores, torch {torch.__version__}, device {device}")
         print(f"The plain loop: {self.plain:.1f} s", flush=True)
@@ -48,21 +59,22 @@ class Benchmark:
         print(f"Local fits, per setting: {ours:.2f} s to {theirs:.2f} s, {theirs / ours:.1f} times")
 
     def stages(self) -> None:
-        """The default run, built up in one folder, so that each stage shows what it adds."""
-        self._run("The five paper rows", "stages", *_only("paper"), "studies=[]")
-        self._run("The theory's rows and studies add", "stages", *_only("paper", "theory"))
-        self._run("The modern rows add", "stages")
-        self._run("Nothing to do", "stages")
+        """In one folder, so that the second run shows only what it adds."""
+        self.paper_rows = self._run("The five paper rows", "stages", *PAPER_ROWS)
+        self._run("The theory's rows and studies add", "stages", _only("paper", "theory"))
 
     def one_core(self) -> None:
-        self._run("The five paper rows on one core", "one", *_only("paper"), "studies=[]", cores=1)
+        two = self.paper_rows or self._run("The five paper rows", "two", *PAPER_ROWS)
+        one = self._run("The same on one core", "one", *PAPER_ROWS, cores=1)
+        print(f"Two cores against one: {one / two:.2f} times as fast")
 
     def default(self) -> None:
         self._run("The whole default run", "default")
+        self._run("Nothing to do", "default")
 
     def quick(self) -> None:
         quick = ("--configfile", "quick")
-        self._run("Quick, the five paper rows", "quick5", *_only("paper"), "studies=[]", *quick)
+        self._run("Quick, the five paper rows", "quick5", *PAPER_ROWS, *quick)
         self._run("Quick, everything", "quick", *quick)
 
     def growth(self) -> None:
@@ -86,16 +98,13 @@ class Benchmark:
             "growth", *data, f"methods={json.dumps(methods)}", "--configfile", "quick",
         )  # fmt: skip
 
-    def _run(self, title: str, folder: str, *arguments: str, cores: int = 2) -> None:
+    def _run(self, title: str, folder: str, *arguments: str, cores: int = 2) -> float:
         cost = run_workflow(
             self.folder / folder, "--cores", str(cores), "--config", *self.config, *arguments
         )
         print(f"{title}: {cost.seconds:.1f} s, {cost.seconds / self.plain:.1f} plain loops")
         _print_profile(cost)
-
-
-def _only(*families: str) -> list[str]:
-    return [f"methods={json.dumps([m.id for m in BUILT_IN.values() if m.family in families])}"]
+        return cost.seconds
 
 
 def _print_profile(cost: Cost) -> None:

@@ -1,6 +1,6 @@
 """The real workflow, timed from outside, with each job's CPU time and memory."""
 
-import subprocess
+import os
 import sys
 import time
 from collections import Counter
@@ -26,7 +26,8 @@ def run_workflow(folder: Path, *arguments: str) -> Cost:
     start = time.perf_counter()
     with (folder / "benchmark.log").open("a") as log:
         command = [sys.executable, "-m", "usps_srm", "run", *arguments]
-        workflow = psutil.Popen(command, cwd=folder, stdout=log, stderr=subprocess.STDOUT)
+        own_store = os.environ | {"MLFLOW_TRACKING_URI": ""}  # never the user's server
+        workflow = psutil.Popen(command, cwd=folder, env=own_store, stdout=log, stderr=log)
         while not _ends_within(workflow, POLL_SECONDS):
             with suppress(psutil.Error):
                 for process in [workflow, *workflow.children(recursive=True)]:

@@ -49,18 +49,18 @@ grids:
     sigma: [1.0, 0.75, 0.5]
   local_srm:
     neighbours: [300, 200, 100]
-    decay: [0.3, 0.1, 0.03]
+    decay: [0.1, 0.03, 0.01]
   local_srm_pointwise:
     neighbours: [200]
-    decay: [0.1]
+    decay: [0.03]
     criterion: [bound, scaled_bound, leave_one_out, weighted_leave_one_out]
   knn:
     neighbours: [7, 5, 3, 1]
   nadaraya_watson:
-    width: [5, 4, 3, 2]
+    width: [3, 2, 1]
   max_margin:
     C: [10]
-    gamma: [0.004, 0.008]
+    gamma: [0.008, 0.012]
   modern_cnn:
     learning_rate: [0.02]
     channels: [24]

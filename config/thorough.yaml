@@ -21,12 +21,12 @@ grids:
     decay: [3.0, 1.0, 0.3, 0.2, 0.1, 0.05, 0.03, 0.01]
   local_srm_pointwise:
     neighbours: [400, 200, 100]
-    decay: [0.3, 0.1, 0.03]
+    decay: [0.1, 0.03, 0.01]
     criterion: [bound, scaled_bound, leave_one_out, weighted_leave_one_out]
   knn:
     neighbours: [15, 11, 9, 7, 5, 4, 3, 2, 1]
   nadaraya_watson:
-    width: [6, 5, 4, 3.5, 3, 2.5, 2, 1.5]
+    width: [4, 3.5, 3, 2.5, 2, 1.5, 1, 0.5]
   max_margin:
     C: [1, 3, 10, 30, 100]
     gamma: [0.002, 0.004, 0.006, 0.008, 0.012, 0.016]

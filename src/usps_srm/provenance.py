@@ -1,11 +1,31 @@
-"""Which code made a result."""
+"""Which code, libraries and machine made a result."""
 
+import platform
 import subprocess
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from usps_srm import __version__
+from usps_srm.hardware import processor
 
 CHECKOUT = Path(__file__).parents[2]
+TRAINING_LIBRARIES = ("torch", "numpy", "scipy", "scikit-learn")
+# What a candidate or a seed keeps of the job that fitted it.
+FIT_FACTS = ("started", "epochs", "device", "commit", "machine", "versions")
+
+
+def origin() -> dict[str, Any]:
+    """Taken where the fit runs: a cluster's nodes differ from its submitting host."""
+    return {
+        "commit": commit(),
+        "machine": f"{processor()}, {platform.system()}",
+        "versions": {
+            "usps-srm": __version__,
+            "python": platform.python_version(),
+            **{library: version(library) for library in TRAINING_LIBRARIES},
+        },
+    }
 
 
 def commit() -> str:

@@ -118,3 +118,28 @@ def test_an_unseen_class_is_refused(sample, tmp_path):
 def test_a_class_of_one_cannot_be_split(sample, tmp_path):
     with pytest.raises(UserError, match="'9' has one example"):
         run(tmp_path, save(tmp_path / "all", sample[0], [*sample[1][1:], 9]))
+
+
+@pytest.mark.parametrize("inked", ["train", "test"])
+def test_zero_based_libsvm_files_agree_when_only_one_lists_index_0(inked, sample, tmp_path):
+    pixels, labels = sample
+    for name in ("train", "test"):
+        own = pixels.astype(float)
+        own[0, 0] = 255 * (name == inked)
+        dump_svmlight_file(own, labels, f"{tmp_path}/{name}", zero_based=True)
+    train, images, _, _ = run(tmp_path, tmp_path / "train", tmp_path / "test")
+    for found in (train.images, images):
+        np.testing.assert_array_equal(found[1:], to_images(pixels[1:], (0, 255)))
+
+
+def test_a_few_inverted_images_are_pointed_out(sample, tmp_path):
+    pixels, labels = sample[0].copy(), sample[1]
+    pixels[[4, 7]] = 255 - pixels[[4, 7]]
+    (warning,) = run(tmp_path, save(tmp_path / "a.csv", pixels, labels))[3]["warnings"]
+    assert warning.startswith("2 of") and "a.csv, row 5" in warning
+
+
+def test_a_single_array_is_refused_with_advice(sample, tmp_path):
+    np.save(tmp_path / "a.npy", sample[0])
+    with pytest.raises(UserError, match="savez"):
+        run(tmp_path, tmp_path / "a.npy")

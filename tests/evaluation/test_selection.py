@@ -53,3 +53,13 @@ def test_too_few_examples_for_the_folds_names_the_class():
     digits = Digits(np.empty(0), np.array([0, 0, 0, 1, 1]), ("cat", "dog"))
     with pytest.raises(UserError, match="'dog' has only 2 training examples, too few for 3 folds"):
         assign_folds(digits, 3)
+
+
+def test_a_tiny_unbalanced_fold_alone_is_no_sign_of_guessing():
+    labels, fold = np.tile([0] * 18 + [1] * 2, 3), np.arange(60) // 20
+    predicted = np.tile(labels, (3, 1))
+    predicted[0, [18, 38, 58]] = predicted[1, [18, 19]] = predicted[2] = 0
+    ranked = rank(predicted, np.zeros(3, bool), labels, fold)
+    assert [(s.status, s.chosen) for s in ranked] == [
+        ("ok", False), ("ok", True), ("guessing", False),
+    ]  # fmt: skip

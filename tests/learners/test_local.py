@@ -83,18 +83,32 @@ def test_a_singular_fit_gives_nan_and_not_a_silent_answer():
     assert ridge.predictions().isnan().all()
 
 
-def test_the_literal_bound_takes_the_element_of_least_guaranteed_risk(digits):
-    model = fit(local_srm_pointwise, digits, neighbours=40, decay=0.1, criterion="bound")
-    expected = []
-    for x0, x, y in neighbourhoods(digits, QUERIES[:15], 40):
-        elements = []
-        for k in (int(40 * share) for share in local_srm_pointwise.SIZES):
-            for decay in (0.1 * model.spread * factor for factor in local_srm_pointwise.DECAYS):
-                ridge = Ridge(decay).fit(x[:k], y[:k])
-                error = np.mean(ridge.predict(x[:k]).argmax(axis=1) != y[:k].argmax(axis=1))
-                elements.append((error + c0(hat_trace(x[:k], decay), k), ridge.predict(x0)[0]))
-        expected.append(min(elements, key=lambda element: element[0])[1])
-    np.testing.assert_allclose(model.scores(digits.images[QUERIES[:15]]), expected, atol=2e-3)
+@pytest.mark.parametrize("criterion", local_srm_pointwise.CRITERIA)
+def test_each_criterion_equals_its_definition_by_brute_force(digits, criterion):
+    model = fit(local_srm_pointwise, digits, neighbours=24, decay=0.1, criterion=criterion)
+    sizes = [int(24 * share) for share in local_srm_pointwise.SIZES]
+
+    def risk(x, y, decay):
+        if criterion.endswith("bound"):
+            error = np.mean(Ridge(decay).fit(x, y).predict(x).argmax(axis=1) != y.argmax(axis=1))
+            return error + (1 if criterion == "bound" else 0.05) * c0(hat_trace(x, decay), len(x))
+        refits = [Ridge(decay).fit(np.delete(x, i, 0), np.delete(y, i, 0)) for i in range(sizes[0])]
+        return np.mean([np.sum((y[i] - r.predict(x[[i]])) ** 2) for i, r in enumerate(refits)])
+
+    # Where all neighbours have one class, all elements agree and any criterion would pass.
+    around = zip(QUERIES, neighbourhoods(digits, QUERIES, 24), strict=True)
+    mixed = [(query, x0, x, y) for query, (x0, x, y) in around if y[: sizes[0]].std(axis=0).any()]
+    assert len(mixed) >= 10
+    for query, x0, x, y in mixed[:10]:
+        decays = 0.1 * model.spread * np.array(local_srm_pointwise.DECAYS)
+        elements = [(x[:k], y[:k], decay) for k in sizes for decay in decays]
+        risks = np.array([risk(*element) for element in elements])
+        weights = risks == risks.min()
+        if criterion.startswith("weighted"):
+            weights = np.exp(-2 * risks / risks.min())
+        predictions = [Ridge(decay).fit(x, y).predict(x0)[0] for x, y, decay in elements]
+        expected = np.average(predictions, axis=0, weights=weights)
+        np.testing.assert_allclose(model.scores(digits.images[[query]])[0], expected, atol=2e-3)
 
 
 @pytest.mark.parametrize("criterion", local_srm_pointwise.CRITERIA)

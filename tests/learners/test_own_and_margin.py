@@ -7,6 +7,14 @@ from usps_srm.errors import UserError
 from usps_srm.learners import max_margin, own_sklearn, own_torch
 from usps_srm.learners.base import Task, Trial
 
+SQUEEZING_NETWORK = """
+import torch
+
+class Net(torch.nn.Identity):
+    def forward(self, images):
+        return images.flatten(1)[:, :10].squeeze()
+"""
+
 
 def with_classes(digits, count):
     return Digits(digits.images, digits.labels % count, digits.classes[:count])
@@ -66,9 +74,29 @@ def test_a_classifier_that_cannot_be_built_is_refused_by_cause(source, setting, 
         ("Other = 1", "no attribute 'Net'"),
         ("def Net(", "SyntaxError"),
         ("import torch\nNet = lambda classes: torch.nn.Flatten()", r"gave \(3, 256\)"),
+        ("from beside import Net", r"gave \(10,\)"),
     ],
 )
 def test_a_network_that_cannot_be_built_is_refused_by_cause(tmp_path, code, cause):
     (tmp_path / "net.py").write_text(code)
+    (tmp_path / "beside.py").write_text(SQUEEZING_NETWORK)
     with pytest.raises(UserError, match=cause):
         own_torch.build(f"{tmp_path}/net.py:Net", {"learning_rate": 0.1})
+
+
+@pytest.mark.parametrize(
+    ("source", "setting"),
+    [
+        ("sklearn.naive_bayes.MultinomialNB", {}),
+        ("sklearn.neighbors.KNeighborsClassifier", {"n_neighbors": 100}),
+    ],
+)
+def test_a_classifier_that_refuses_the_digits_is_named(digits, source, setting):
+    task = Task(digits, [Trial(np.arange(60), 0)], setting, source=source)
+    with pytest.raises(UserError, match=source.rpartition(".")[2]):
+        own_sklearn.fit(task)[0].scores(digits.images)
+
+
+def test_class_weights_survive_json():
+    built = own_sklearn.build("sklearn.svm.SVC", {"class_weight": {"0": 2}})
+    assert built.class_weight == {0: 2}

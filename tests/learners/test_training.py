@@ -9,6 +9,7 @@ from usps_srm.learners import backprop, double_backprop, modern_cnn, smoothing, 
 from usps_srm.learners.base import Task, Trial
 from usps_srm.learners.devices import resolve_device
 from usps_srm.learners.distortions import distort
+from usps_srm.learners.lenet import squared_error
 from usps_srm.learners.training import _Adam
 
 TRAIN, HELD_OUT = np.arange(400), np.arange(400, 500)
@@ -36,6 +37,34 @@ def test_each_network_learns_and_is_restored_exactly(digits, learner, setting):
     assert {len(curve) for curve in model.curves.values()} == {12}
     restored = learner.restore(model.state(), job.setting, "cpu")
     np.testing.assert_array_equal(restored.scores(digits.images[HELD_OUT]), scores)
+
+
+def squared_weights(model, digits):
+    return sum(np.square(weights).sum() for weights in model.state().values())
+
+
+def squared_slopes(model, digits):
+    images = torch.tensor(digits.images[None], requires_grad=True)
+    squared_error(model.network(images), torch.tensor(digits.labels[None])).sum().backward()
+    return images.grad.square().sum()
+
+
+@pytest.mark.parametrize(
+    ("learner", "setting", "penalty"),
+    [
+        (weight_decay, {"gamma": 0.1}, squared_weights),
+        (double_backprop, {"strength": 30}, squared_slopes),
+    ],
+)
+def test_a_penalty_shrinks_what_it_charges_for(digits, learner, setting, penalty):
+    (plain,) = backprop.fit(task(digits, epochs=6))
+    (penalised,) = learner.fit(task(digits, epochs=6, **setting))
+    assert penalty(penalised, digits) < penalty(plain, digits) / 2
+
+
+def test_the_modern_network_trains_on_distorted_digits(digits):
+    plain, distorted = (modern_cnn.fit(task(digits, channels=4, distortion=d))[0] for d in (0, 3))
+    assert distorted.curves["train_loss"][-1] > 1.1 * plain.curves["train_loss"][-1]
 
 
 def test_a_network_learns_the_same_alone_as_in_a_group(digits):

@@ -1,4 +1,8 @@
 import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 import yaml
@@ -6,11 +10,11 @@ from projects import ROOT
 from snakemake.utils import update_config
 
 from usps_srm.errors import UserError
-from usps_srm.planning.candidates import file_key
+from usps_srm.planning.candidates import describe, file_key
 from usps_srm.planning.config import Config, read_config
 from usps_srm.planning.methods import BUILT_IN
 from usps_srm.planning.plan import Plan
-from usps_srm.planning.versions import content_version
+from usps_srm.planning.versions import PACKAGE, code_version, content_version
 
 
 def plan(**changes):
@@ -40,7 +44,7 @@ def plan(**changes):
         ({"dataset": "mine"}, "needs train=FILE"),
         ({"dataset": "mine", "train": "absent.csv"}, "train: 'absent.csv'"),
         ({"train": __file__}, "dataset is usps"),
-        ({"own_methods": {"knn": {"sklearn": "a.B"}}}, "a built-in method has that name"),
+        ({"own_methods": {"knn": {"sklearn": "a.B"}}}, "a built-in method or study has that name"),
         ({"own_methods": {"mine": {}}}, "give either"),
         ({"own_methods": {"mine": {"torch": "absent.py:Net"}}}, "no such file"),
         (
@@ -102,3 +106,31 @@ def test_a_folders_version_follows_its_content_and_its_names(tmp_path):
     versions.append(content_version(tmp_path))
     (tmp_path / "cat").rename(tmp_path / "dog")
     assert len({*versions, content_version(tmp_path)}) == 3
+
+
+def test_a_jobs_version_follows_every_module_that_it_loads(tmp_path, monkeypatch):
+    script = "import sys, usps_srm.jobs.prepare; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT / "src", text=True)
+    copy = shutil.copytree(PACKAGE, tmp_path / "usps_srm")
+    monkeypatch.setattr("usps_srm.planning.versions.PACKAGE", copy)
+    files = [tmp_path / f"{module.replace('.', '/')}.py" for module in loaded.split()]
+    assert copy / "data/readers/table.py" in files
+    for file in filter(Path.exists, files):
+        before = code_version("jobs.prepare")
+        file.write_text(file.read_text() + "# edited\n")
+        assert code_version("jobs.prepare") != before, file
+
+
+def test_an_own_classifiers_version_follows_its_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    versions = set()
+    for code in ("one", "two"):
+        (tmp_path / "mine.py").write_text(code)
+        versions.add(plan(own_methods={"m": {"sklearn": "mine.Mine"}}).learner("m", "fit")["code"])
+    assert len(versions) == 2
+
+
+def test_a_count_and_a_share_are_different_candidates():
+    own = {"m": {"sklearn": "a.B", "grid": {"max_features": [1, 1.0, "1"]}}}
+    labels = map(describe, plan(own_methods=own).candidates("m"))
+    assert list(labels) == ["max_features=1", "max_features=1.0"]

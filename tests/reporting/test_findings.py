@@ -12,7 +12,7 @@ from usps_srm.evaluation.table import error_table
 from usps_srm.planning.methods import BUILT_IN
 from usps_srm.reporting import method_figures, study_figures
 from usps_srm.reporting.drawing import draw
-from usps_srm.reporting.method_findings import local_findings, paper_findings
+from usps_srm.reporting.method_findings import local_findings, modern_findings, paper_findings
 from usps_srm.reporting.page import render_page
 from usps_srm.reporting.results import Results
 from usps_srm.reporting.study_findings import theory_findings
@@ -90,6 +90,17 @@ def test_modern_local_is_judged_against_its_own_network(real, local, answer):
     assert finding.verdict == answer
 
 
+@pytest.mark.parametrize(
+    ("errors", "answer", "aim"),
+    [(36, "Yes, by its mean", "meets"), (46, "Yes, by its mean", "misses"), (47, "No", "misses")],
+)
+def test_the_modern_network_is_judged_against_the_best_published(real, errors, answer, aim):
+    [finding] = modern_findings(as_if_usps(real, modern_cnn=errors))
+    assert finding.verdict == answer
+    assert f"It {aim} our aim" in finding.evidence
+    assert not list(modern_findings(real))
+
+
 def test_usps_is_set_beside_the_paper_and_people(real, page_text):
     results = as_if_usps(real, backprop=90, smoothing=90, modern_cnn=40)
     text = page_text(results)
@@ -129,18 +140,10 @@ def test_diverged_fits_are_shown_as_such(real, page_text, tmp_path):
         ("n + 1", "shattering", {"h": 99}, "Does not hold"),
         ("wider margin", "shattering", {}, "Holds"),
         ("wider margin", "shattering", {"h": 99}, "Does not hold"),
-        ("says something", "structures", {"vacuous": True}, "Vacuous in 6 of 6 structures"),
-        ("says something", "structures", {"vacuous": False}, "Holds"),
-        ("good choice", "structures", {"test_error_pct": 5}, "Holds"),
-        (
-            "good choice",
-            "structures",
-            {
-                "picked_by_bound": lambda table: ~table["picked_by_validation"],
-                "test_error_pct": lambda table: 90 * ~table["picked_by_validation"],
-            },
-            "Does not hold",
-        ),
+        ("says something", "structures", {"vacuous": True}, "In 0 of 6 structures"),
+        ("says something", "structures", {"vacuous": False}, "In 2 of 6 structures"),
+        ("good choice", "structures", {"gain_verdict": "no clear gain"}, "Holds"),
+        ("good choice", "structures", {"gain_verdict": "loss"}, "Does not hold"),
         (
             "each digit",
             "local_criteria",

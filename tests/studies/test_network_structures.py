@@ -6,9 +6,9 @@ from sklearn.datasets import load_digits
 
 from usps_srm.data.digits import Digits
 from usps_srm.jobs import measure_network_structures, validate
+from usps_srm.jobs.score_structures import score
 from usps_srm.storage import read_arrays, write_arrays
 from usps_srm.studies.network_structures import load_elements
-from usps_srm.studies.structures import score
 
 FOLD = np.arange(500) % 2
 

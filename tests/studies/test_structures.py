@@ -113,7 +113,7 @@ def test_twenty_digits_with_text_labels_and_no_test_digit_of_the_pair(tmp_path):
     on_pair = table.classes == 2
     assert set(table.task[on_pair]) == {"'=one vs two, three"}
     assert table.test_error_pct.isna().tolist() == on_pair.tolist()
-    assert table.drop(columns="test_error_pct").notna().all(axis=None)
+    assert table.filter(regex="^(?!test_error|gain_)").notna().all(axis=None)
 
 
 def test_two_classes_of_blank_images(tmp_path):
@@ -134,3 +134,9 @@ def test_splits_are_capped_and_skip_a_fold_that_holds_a_whole_class():
 
 def test_commonest_pair():
     assert commonest_pair(np.array([0, 3, 3, 3, 1, 1, 2, 2])) == [1, 3]
+
+
+def test_each_element_is_paired_with_validations_pick(table):
+    for _, rows in table.groupby("structure"):
+        (picked,) = rows.test_error_pct[rows.picked_by_validation]
+        np.testing.assert_allclose(rows.gain_pct, picked - rows.test_error_pct, atol=1e-9)

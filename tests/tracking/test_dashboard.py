@@ -12,20 +12,10 @@ from usps_srm.errors import UserError
 from usps_srm.storage import read_record, write_record
 from usps_srm.tracking.dashboard import serve
 
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
-
-def test_the_link_shows_the_methods_by_test_error_after_the_store_was_deleted(finished, tmp_path):
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
+def test_the_link_shows_the_methods_by_error_after_the_store_was_deleted(
+    finished, tmp_path, browser
+):
     project = finished.copy(tmp_path / "moved")
     (project.folder / "results/mlflow.db").unlink()
     shutil.rmtree(project.folder / "results/mlartifacts")
@@ -43,23 +33,21 @@ def test_the_link_shows_the_methods_by_test_error_after_the_store_was_deleted(fi
         try:
             link = dashboard.stdout.readline().removeprefix("tiny: ").strip()
             assert link.startswith(f"http://127.0.0.1:{port}/")
-            with playwright.sync_playwright() as driver:
-                browser = driver.chromium.launch(executable_path=chromium, args=QUIET)
-                page = browser.new_page(viewport={"width": 1900, "height": 1100})
-                page.set_default_timeout(120_000)
-                page.goto(link)
-                page.get_by_text(f"{len(errors) + 1} matching runs").wait_for()
-                page.locator(".ag-row", has_text="5.1").first.wait_for()
-                page.locator(".ag-header-cell", has_text="paper_pct").first.wait_for()
-                links = {m: page.get_by_role("link", name=m, exact=True) for m in errors.index}
-                shown = sorted(links, key=lambda method: links[method].first.bounding_box()["y"])
-                assert errors[shown].is_monotonic_increasing
+            page = browser.new_page(viewport={"width": 1900, "height": 1100})
+            page.set_default_timeout(120_000)
+            page.goto(link)
+            page.get_by_text(f"{len(errors) + 1} matching runs").wait_for()
+            page.locator(".ag-row", has_text="5.1").first.wait_for()
+            page.locator(".ag-header-cell", has_text="paper_pct").first.wait_for()
+            links = {m: page.get_by_role("link", name=m, exact=True) for m in errors.index}
+            shown = sorted(links, key=lambda method: links[method].first.bounding_box()["y"])
+            assert errors[shown].is_monotonic_increasing
 
-                page.get_by_role("link", name="summary", exact=True).click()
-                page.get_by_role("tab", name="Artifacts").click()
-                page.get_by_text("report.html", exact=True).click()
-                report = page.frame_locator("iframe#html")
-                report.get_by_text("local_srm").first.wait_for(state="attached")
+            page.get_by_role("link", name="summary", exact=True).click()
+            page.get_by_role("tab", name="Artifacts").click()
+            page.get_by_text("report.html", exact=True).click()
+            report = page.frame_locator("iframe#html")
+            report.get_by_text("local_srm").first.wait_for(state="attached")
         finally:
             dashboard.terminate()
     assert dashboard.returncode == 0

@@ -73,3 +73,5 @@ def test_the_papers_models_give_seed_0_of_the_predictions(finished, monkeypatch)
         rows = predictions[(predictions.method == entry.name) & (predictions.seed == "0")]
         for form in (pixels, pd.DataFrame(pixels.reshape(len(pixels), -1).astype(int))):
             assert list(model.predict(form)) == list(rows.predicted)
+    with pytest.warns(UserWarning, match="outside 0 to 16"):
+        model.predict(16 * pixels)

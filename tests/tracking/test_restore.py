@@ -129,3 +129,20 @@ def test_faults_are_plain_messages(project, tmp_path):
     (results / "mlflow.db").write_text("not a database" * 100)
     with pytest.raises(UserError, match="not a database"):
         restore(results, None)
+
+
+def test_runs_on_earlier_data_and_files_of_dropped_studies_leave_the_view(project):
+    config = project.results / "config.yaml"
+    config.write_text(config.read_text().replace("- structures\n", ""))
+    restore(project.folder / "results", None)
+    client = client_of(project)
+    summary = runs_by_name(client)["summary"].info.run_id
+    files = {f.path for at in (None, "figures") for f in client.list_artifacts(summary, at)}
+    assert "figures/capacity.png" in files
+    assert not {"structures.csv", "figures/structures.png"} & files
+
+    for name, key in (("data/summary", "checksum"), ("methods/knn/result", "data_checksum")):
+        path = project.results / f"{name}.json"
+        write_record(path, read_record(path) | {key: "new"})
+    restore(project.folder / "results", None)
+    assert {run.data.tags.get("method") for run in runs_by_name(client).values()} == {"knn"}

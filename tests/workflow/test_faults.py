@@ -96,10 +96,17 @@ def test_with_keep_going_failing_methods_cost_the_others_nothing(tmp_path):
     (tmp_path / "failing.py").write_text(FAILING_NETWORK)
     run = project.run(TABLE, "--keep-going", check=False)
     assert run.returncode != 0
-    assert "a bug in my method" in run.output
+    assert "Error: RuntimeError: a bug in my method (the traceback is in" in run.output
     assert "every candidate of backprop diverged" in run.output
     assert (project.results / "methods/knn/result.json").exists()
 
     project.configure(methods=["knn"], own_methods={})
     assert project.run(TABLE).training_jobs == {}
     assert "`knn`" in (project.results / "error_table.md").read_text()
+
+
+def test_the_last_words_give_the_datas_warnings_or_say_that_the_table_is_old(tmp_path):
+    project = Project.create(tmp_path, methods=["knn"], test="train.npz")
+    assert "also occur in training" in project.run(TABLE).output.partition("| Method")[2]
+    (tmp_path / "train.npz").write_text("")
+    assert "is still that of an earlier run" in project.run(TABLE, check=False).output

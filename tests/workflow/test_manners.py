@@ -54,17 +54,25 @@ def test_the_table_agrees_with_the_predictions_and_the_test_file(finished):
     assert table[["paper_pct", "verdict", "paper_gain_pct"]].isna().all(axis=None)
 
 
-def test_only_scoring_reads_the_test_labels(finished):
+def test_no_fit_or_choice_lies_downstream_of_the_test_labels(finished):
     lines = finished.run("--detailed-summary").output.splitlines()
     jobs = list(csv.DictReader([line for line in lines if "\t" in line], delimiter="\t"))
-    readers = {job["rule"] for job in jobs if "test_labels.npz" in job["input-file(s)"]}
-    assert "score_method" in readers
-    assert all(rule.startswith("score_") for rule in readers)
-    validation = [
-        job["input-file(s)"] for job in jobs if job["rule"].startswith(("validate", "select"))
-    ]
-    assert validation
-    assert not any("/data/test_" in inputs for inputs in validation)
+
+    def rules_downstream_of(name):
+        files = {f"results/tiny/data/{name}"}
+        for _ in jobs:
+            found = [job for job in jobs if files & set(job["input-file(s)"].split(","))]
+            files |= {job["output_file"] for job in found}
+        return {job["rule"] for job in found}
+
+    choosing = ("validate_", "select_")
+    fitting = ("fit_", "measure_", "study_local")
+    informed = rules_downstream_of("test_labels.npz")
+    assert {"score_method", "write_report"} <= informed
+    assert not [rule for rule in informed if rule.startswith(choosing + fitting)]
+    shown = rules_downstream_of("test_images.npz")
+    assert "fit_backprop" in shown
+    assert not [rule for rule in shown if rule.startswith(choosing)]
 
 
 def test_every_rule_has_a_log_threads_and_memory(project):
@@ -79,6 +87,8 @@ def test_every_rule_has_a_log_threads_and_memory(project):
     rules = {words[1]: words[2:] for words in lines if words[:1] == ["RULE"]}
     assert {"validate_backprop", "fit_local_srm", "fetch_usps"} <= rules.keys()
     assert {name: r for name, r in rules.items() if r != ["True", "1", "True"]} == {}
+    for file in (project.folder / "workflow/rules").iterdir():  # 1 is Snakemake's default too
+        assert file.read_text().count(" threads: 1\n") == file.read_text().count(" shell:\n")
 
 
 def test_editing_the_plots_retrains_nothing(finished, tmp_path):
@@ -135,6 +145,7 @@ def test_shuffled_test_labels_are_noticed_but_change_no_prediction_or_choice(tab
     ("setting", "message"),
     [
         ("seed=3", "seed: unknown key"),
+        ("tracking_uri=./mlruns", "must be sqlite"),
         ("own_methods={a: {sklearn: sklearn.svm.SCV}}", "own_methods.a: cannot build"),
     ],
 )

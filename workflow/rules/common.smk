@@ -31,6 +31,8 @@ DATA_SUMMARY = f"{RESULTS}/data/summary.json"
 METHOD_RESULTS = [f"{METHODS}/{method}/result.json" for method in CONFIG.methods]
 METHOD_PREDICTIONS = [f"{METHODS}/{method}/predictions.npz" for method in CONFIG.methods]
 
+STUDIES = f"{RESULTS}/studies"
+QUICK = int(CONFIG.study_size == "small")
 # What each study in the config's `studies` makes. The files of rules add their own.
 STUDY_OUTPUTS = {}
 

@@ -3,12 +3,14 @@
 import time
 
 STARTED = time.time()
+TABLE = Path(RESULTS, "error_table.md")
 
 
 def check_before_starting():
     from usps_srm.planning import preflight
 
     try:
+        STORE.check()
         preflight.check_own_methods(PLAN)
         if not workflow.non_local_exec:
             preflight.check_device(PLAN)
@@ -24,13 +26,30 @@ def check_before_starting():
 def print_errors():
     """Snakemake's account of a failed job buries its message, and a cluster never shows it."""
     logs = [log for log in Path(LOGS).rglob("*.log") if log.stat().st_mtime >= STARTED]
-    texts = [log.read_text(encoding="utf-8", errors="replace") for log in sorted(logs)]
-    for message in dict.fromkeys(text.partition("\nError: ")[2].strip() for text in texts):
-        if message:
-            print(f"\nError: {message}", file=sys.stderr)
+    for message in dict.fromkeys(filter(None, map(error_in, sorted(logs)))):
+        print(f"\nError: {message}", file=sys.stderr)
+    if is_table_wanted() and TABLE.exists() and not is_table_current():
+        print(f"\n{TABLE} is still that of an earlier run.", file=sys.stderr)
+
+
+def error_in(log):
+    text = log.read_text(encoding="utf-8", errors="replace").rstrip()
+    if "Traceback (most recent call last)" in text:
+        return f"{text.splitlines()[-1]} (the traceback is in {log})"
+    return text.partition("\nError: ")[2].strip()
+
+
+def is_table_wanted():
+    return any(job.rule.name == "tabulate_errors" for job in workflow.dag.jobs)
+
+
+def is_table_current():
+    return all(job.rule.name != "tabulate_errors" for job in workflow.dag.needrun_jobs())
 
 
 def print_table():
-    table = Path(RESULTS, "error_table.md")
-    if table.exists():
-        print(f"\n{table.read_text(encoding='utf-8')}\nAll results are in {RESULTS}/.")
+    if is_table_wanted():
+        print(f"\n{TABLE.read_text(encoding='utf-8')}")
+        for warning in read_record(Path(DATA_SUMMARY))["warnings"]:
+            print(f"Warning: {warning}")
+        print(f"All results are in {RESULTS}/.")

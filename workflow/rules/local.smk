@@ -1,4 +1,4 @@
-# The studies of section 11 and of rejection. docs/report.md explains their files.
+# The study of section 11. docs/report.md explains its files.
 
 LOCAL_GRIDS = {
     method: {key: PLAN.grids[method][key] for key in ("neighbours", "decay")}
@@ -9,6 +9,7 @@ LOCAL_GRIDS = {
 rule study_local:
     input:
         train=TRAIN,
+        folds=FOLDS,
         test_images=TEST_IMAGES,
         networks=lambda wildcards: fit_files("backprop")[0],
     output:
@@ -24,7 +25,7 @@ rule study_local:
         quick=QUICK,
         code=code_version("jobs.study_local"),
     shell:
-        "python -m usps_srm.jobs study_local --train {input.train:q}"
+        "python -m usps_srm.jobs study_local --train {input.train:q} --folds {input.folds:q}"
         " --test-images {input.test_images:q} --networks {input.networks:q}"
         " --grids {params.grids:q} --quick {params.quick} --output {output:q} 2>&1 | tee {log:q}"
 
@@ -50,27 +51,4 @@ rule score_local:
         " --criteria {output.criteria:q} 2>&1 | tee {log:q}"
 
 
-rule study_rejection:
-    input:
-        METHOD_PREDICTIONS,
-        results=METHOD_RESULTS,
-    output:
-        curves=f"{STUDIES}/rejection.csv",
-        needed=f"{STUDIES}/rejection_needed.csv",
-    log:
-        f"{LOGS}/study_rejection.log",
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=memory_mb(200),
-    params:
-        order=CONFIG.methods,
-        code=code_version("jobs.study_rejection"),
-    shell:
-        "python -m usps_srm.jobs study_rejection --results {input.results:q}"
-        " --curves {output.curves:q} --needed {output.needed:q} 2>&1 | tee {log:q}"
-
-
 STUDY_OUTPUTS["local"] = [*rules.score_local.output]
-STUDY_OUTPUTS["rejection"] = [*rules.study_rejection.output]
-STUDY_FILES = [path for study in CONFIG.studies for path in STUDY_OUTPUTS[study]]

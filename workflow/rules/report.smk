@@ -1,13 +1,15 @@
 # The figures and report.html. They only read results, so editing them trains nothing.
 
+from usps_srm.planning import figures
 from usps_srm.planning.versions import PACKAGE
 
 
 report: "../report/workflow.rst"
 
 
-METHOD_FIGURES = [figure(n, "Methods") for n in ("error_table", "learning_curves", "confusion")]
-STUDY_FIGURES = [figure("local_tradeoff" if n == "local" else n, "Studies") for n in CONFIG.studies]
+STUDY_FILES = [path for study in CONFIG.studies for path in STUDY_OUTPUTS[study]]
+METHOD_FIGURES = [figure(name, "Methods") for name in figures.METHOD_FIGURES]
+STUDY_FIGURES = [figure(figures.STUDY_FIGURES[study], "Studies") for study in CONFIG.studies]
 
 
 rule plot_methods:

@@ -1,8 +1,5 @@
 # The studies of sections 4 to 8 and of the notes. docs/theory.md explains their files.
 
-STUDIES = f"{RESULTS}/studies"
-QUICK = int(CONFIG.study_size == "small")
-
 
 rule study_convergence:
     output:

@@ -1,30 +1,35 @@
 """Starting Snakemake on the workflow that came with this package."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 from typing import NoReturn
+
+from usps_srm.errors import UserError
 
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries the workflow inside the package; a checkout has it at the top.
 PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
 CONFIGS = {path.stem: path for path in sorted(PIPELINE.glob("config/*.yaml"))}
 PROFILES = {path.name: path for path in sorted(PIPELINE.glob("workflow/profiles/*"))}
-SHIPPED = {"--configfile": CONFIGS, "--configfiles": CONFIGS, "--profile": PROFILES}
+CONFIG, CONFIGFILE = ("--config", "-C"), ("--configfile", "--configfiles")
+SHIPPED = {"--profile": PROFILES} | dict.fromkeys(CONFIGFILE, CONFIGS)
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 
 
 def snakemake_arguments(words: list[str]) -> list[str]:
     """The user's arguments, with our Snakefile, and shipped configs and profiles by their paths."""
+    _refuse_repeats(words)
     arguments = ["--snakefile", str(PIPELINE / "Snakefile")]
     option = ""
     for word in words:
         if word.startswith("-"):
             option, equals, value = word.partition("=")
-            arguments.append(f"{option}{equals}{_locate(option, value)}")
+            arguments.append(f"{option}={_value(option, value)}" if equals else option)
         else:
-            arguments.append(_locate(option, word))
+            arguments.append(_value(option, word))
     return arguments
 
 
@@ -37,6 +42,26 @@ def resume(words: list[str]) -> NoReturn:
     if status := subprocess.call([*SNAKEMAKE, *snakemake_arguments(["--unlock", *words])]):
         sys.exit(status)
     run(["--rerun-incomplete", *words])
+
+
+def _refuse_repeats(words: list[str]) -> None:
+    """Snakemake would silently keep the last, and so run on other data than was meant."""
+    options = [word.partition("=")[0] for word in words]
+    for spellings in (CONFIG, CONFIGFILE):
+        if sum(option in spellings for option in options) > 1:
+            raise UserError(f"give {spellings[0]} once, with all its values after it.")
+
+
+def _value(option: str, word: str) -> str:
+    if option in CONFIG and not re.match(r"[A-Za-z_][\w-]*=", word):
+        raise UserError(
+            f"--config takes KEY=VALUE, not {word!r}. Targets go before it, and a nested key is "
+            "written as 'grids={knn: {neighbours: [3]}}'."
+        )
+    located = _locate(option, word)
+    if option in CONFIGFILE and not Path(located).exists():
+        raise UserError(f"there is no config file {word}. Ours are {', '.join(CONFIGS)}.")
+    return located
 
 
 def _locate(option: str, name: str) -> str:

@@ -41,7 +41,10 @@ def load_files(train: Path, test: Path | None, pixel_range: PixelRange | None) -
     examples = read_examples(train, "train")
     if test is None and not examples.has_test_part:
         return _assemble(examples, None, pixel_range)
-    dataset = _assemble(examples, read_examples(test or train, "test", examples.side), pixel_range)
+    test_examples = read_examples(test or train, "test", like=examples)
+    if examples.first_index is None and test_examples.first_index == 0:
+        examples = read_examples(train, "train", like=test_examples)
+    dataset = _assemble(examples, test_examples, pixel_range)
     return dataset if test else replace(dataset, split=f"the test part of {train.name}")
 
 

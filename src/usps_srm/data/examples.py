@@ -21,6 +21,7 @@ class Examples:
     places: Sequence[int | str]  # each image's row in the file, or its path in the folder
     warnings: list[str] = field(default_factory=list)
     has_test_part: bool = False
+    first_index: int | None = None  # of a LIBSVM file, if its indices show it
 
     def __len__(self) -> int:
         return len(self.labels)

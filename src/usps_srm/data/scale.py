@@ -10,6 +10,7 @@ from usps_srm.errors import UserError
 KNOWN_SCALES = ((0.0, 1.0), (-1.0, 1.0), (0.0, 16.0), (0.0, 255.0))
 _SLACK = 0.001  # of the scale's width, for rounding in the file
 _LIGHT = 0.6  # of the scale: above this a border is paper, not background black
+_INVERTED = 0.8  # of the scale: even a bold digit leaves its border darker
 _FAINT = 0.25  # of the scale: a typical image's contrast below this suggests the wrong scale
 _OVERRIDE = "set pixel_range=[LOW,HIGH] (for `check`: --pixel-range LOW HIGH)"
 
@@ -51,6 +52,11 @@ def check_range(examples: Examples, pixel_range: PixelRange, *, is_override: boo
             f"{spell_range(pixel_range)}. Training and test images need the same scale and the "
             f"same background; if that scale is wrong, {_OVERRIDE}."
         )
+    elif (inverted := _border_levels(examples, pixel_range) > _INVERTED).any():
+        warnings.append(
+            f"{inverted.sum()} of {len(examples)} images seem to have ink and background swapped. "
+            f"The first is {examples.locate(int(inverted.argmax()))}."
+        )
     return warnings
 
 
@@ -78,7 +84,11 @@ def _with_slack(pixel_range: PixelRange) -> tuple[float, float]:
 
 
 def _border_level(examples: Examples, pixel_range: PixelRange) -> float:
-    """The median pixel of the images' edges: 0 is background and 1 is full ink."""
-    edges = [examples.pixels[:, [0, -1], :].ravel(), examples.pixels[:, :, [0, -1]].ravel()]
+    return float(np.median(_border_levels(examples, pixel_range)))
+
+
+def _border_levels(examples: Examples, pixel_range: PixelRange) -> np.ndarray:
+    """(n,): the median pixel of each image's edges. 0 is background and 1 is full ink."""
+    edges = [examples.pixels[:, [0, -1], :], examples.pixels[:, :, [0, -1]].swapaxes(1, 2)]
     background, ink = pixel_range
-    return (float(np.median(np.concatenate(edges))) - background) / (ink - background)
+    return (np.median(np.concatenate(edges, axis=1), axis=(1, 2)) - background) / (ink - background)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 GUESSING = 0.95  # of the error of always naming the commonest class
+TELLING = 20  # errors that guessing must make on one fold, for that fold to be judged alone
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,7 @@ def rank(
     wrong = predicted != labels
     folds = [fold == number for number in np.unique(fold)]
     by_fold = np.stack([wrong[:, rows].mean(axis=1) for rows in folds], axis=1)
-    guess = np.array([1 - np.bincount(labels[rows]).max() / rows.sum() for rows in folds])
-    severity = np.where(diverged, 2, (by_fold >= GUESSING * guess).any(axis=1))
+    severity = np.where(diverged, 2, _is_guessing(wrong, labels, folds))
     winner = np.lexsort((wrong.sum(axis=1), severity))[0]
     behind = 100 * (wrong.astype(float) - wrong[winner])
     return [
@@ -45,3 +45,11 @@ def rank(
         )
         for i in range(len(predicted))
     ]
+
+
+def _is_guessing(wrong: np.ndarray, labels: np.ndarray, folds: list[np.ndarray]) -> np.ndarray:
+    def guessing_errors(rows: np.ndarray) -> int:
+        return int(rows.sum() - np.bincount(labels[rows]).max())
+
+    judged = [np.ones(len(labels), bool), *(f for f in folds if guessing_errors(f) >= TELLING)]
+    return np.any([wrong[:, r].sum(axis=1) >= GUESSING * guessing_errors(r) for r in judged], 0)

@@ -1,6 +1,7 @@
 """Intervals and verdicts. Rates are fractions."""
 
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +16,8 @@ def wilson_interval(rate: float, n: int) -> Interval:
     z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
     centre = rate + z**2 / (2 * n)
     radius = z * (rate * (1 - rate) / n + z**2 / (4 * n**2)) ** 0.5
-    return max(0.0, (centre - radius) / (1 + z**2 / n)), min(
-        1.0, (centre + radius) / (1 + z**2 / n)
-    )
+    scale = 1 + z**2 / n
+    return max(0.0, (centre - radius) / scale), min(1.0, (centre + radius) / scale)
 
 
 def paired_gain(baseline_wrong: np.ndarray, wrong: np.ndarray) -> tuple[float, Interval]:
@@ -45,3 +45,14 @@ def level_verdict(interval: Interval, published: float) -> str:
 def gain_verdict(interval: Interval) -> str:
     low, high = interval
     return "gain" if low > 0 else "loss" if high < 0 else "no clear gain"
+
+
+def gain_columns(baseline_wrong: np.ndarray, wrong: np.ndarray, prefix: str = "") -> dict[str, Any]:
+    """`paired_gain` as the result files hold it, in points."""
+    gain, (low, high) = paired_gain(baseline_wrong, wrong)
+    return {
+        f"{prefix}gain_pct": 100 * gain,
+        f"{prefix}gain_low_pct": 100 * low,
+        f"{prefix}gain_high_pct": 100 * high,
+        f"{prefix}gain_verdict": gain_verdict((low, high)),
+    }

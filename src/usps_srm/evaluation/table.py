@@ -7,7 +7,7 @@ import pandas as pd
 
 from usps_srm.data.spreadsheet import as_text
 from usps_srm.evaluation.scored import Scored
-from usps_srm.evaluation.statistics import gain_verdict, level_verdict, paired_gain
+from usps_srm.evaluation.statistics import gain_columns, level_verdict
 from usps_srm.planning.methods import BASELINE
 
 COLUMNS = [
@@ -54,22 +54,12 @@ def _row(scored: Scored, by_id: dict[str, Scored]) -> dict[str, Any]:
     if paper is not None:
         row["verdict"] = level_verdict((result["ci_low_pct"], result["ci_high_pct"]), paper)
     if (baseline := by_id.get(BASELINE)) and baseline is not scored:
-        row |= _gain(baseline, scored, prefix="")
+        row |= gain_columns(baseline.wrong, scored.wrong)
         if paper is not None:
             row["paper_gain_pct"] = baseline.result["paper_pct"] - paper
     if base := by_id.get(result["base"]):
-        row |= _gain(base, scored, prefix="base_")
+        row |= gain_columns(base.wrong, scored.wrong, prefix="base_")
     return row
-
-
-def _gain(over: Scored, scored: Scored, prefix: str) -> dict[str, Any]:
-    gain, (low, high) = paired_gain(over.wrong, scored.wrong)
-    return {
-        f"{prefix}gain_pct": 100 * gain,
-        f"{prefix}gain_low_pct": 100 * low,
-        f"{prefix}gain_high_pct": 100 * high,
-        f"{prefix}gain_verdict": gain_verdict((low, high)),
-    }
 
 
 def _note(candidates: list[dict[str, Any]], chosen: dict[str, Any]) -> str | None:

@@ -10,7 +10,7 @@ import numpy as np
 from usps_srm.data.digits import Digits
 from usps_srm.learners.base import Model, Setting, Task, Trial
 from usps_srm.learners.stored import import_learner, load_networks
-from usps_srm.provenance import commit
+from usps_srm.provenance import origin
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def run_trials(
         "settings": settings,
         "epochs": learner["epochs"],
         "device": device,
-        "commit": commit(),
+        **origin(),
         "started": started,
         "seconds": time.time() - started,
         "trials": [

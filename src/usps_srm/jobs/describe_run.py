@@ -1,27 +1,15 @@
 """Save the effective config, and what the results were made with."""
 
-import os
-import platform
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from usps_srm import __version__
-from usps_srm.hardware import processor
 from usps_srm.storage import read_record, write_record, write_text
 
-PACKAGES = (
-    "snakemake",
-    "torch",
-    "numpy",
-    "scipy",
-    "scikit-learn",
-    "pandas",
-    "matplotlib",
-    "mlflow",
-)
+OTHER_LIBRARIES = ("snakemake", "pandas", "matplotlib", "mlflow")
 
 
 def run(
@@ -40,11 +28,14 @@ def run(
         "data_checksum": read_record(summary)["checksum"],
         "commits": sorted({fit["commit"] for fit in fits}),
         "devices": sorted({fit["device"] for fit in fits}),
-        "machine": f"{processor()}, {os.cpu_count()} cores, {platform.system()}",
+        "machine": _all_of(fit["machine"] for fit in fits),
         "versions": {
-            "usps-srm": __version__,
-            "python": platform.python_version(),
-            **{package: version(package) for package in PACKAGES},
+            **{n: _all_of(fit["versions"][n] for fit in fits) for n in fits[0]["versions"]},
+            **{library: version(library) for library in OTHER_LIBRARIES},
         },
     }
     write_record(output_provenance, provenance)
+
+
+def _all_of(values: Iterable[str]) -> str:
+    return " and ".join(sorted(set(values)))

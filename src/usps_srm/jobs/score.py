@@ -8,6 +8,7 @@ import numpy as np
 
 from usps_srm.data.digits import load_test_labels
 from usps_srm.evaluation.statistics import wilson_interval
+from usps_srm.provenance import FIT_FACTS
 from usps_srm.storage import read_arrays, read_record, write_arrays, write_record
 
 
@@ -69,7 +70,7 @@ def _read_fits(paths: list[Path], folder: Path) -> list[dict[str, Any]]:
                     "file": path.relative_to(folder).as_posix(),
                     "curves": trial["curves"],
                     "seconds": job["seconds"] / len(job["trials"]),
-                    **{key: job[key] for key in ("started", "epochs", "device", "commit")},
+                    **{key: job[key] for key in FIT_FACTS},
                 }
             )
     return fits

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from usps_srm.data.digits import load_test_labels
-from usps_srm.evaluation.statistics import gain_verdict, paired_gain
+from usps_srm.evaluation.statistics import gain_columns
 from usps_srm.storage import read_arrays, write_text
 
 
@@ -20,7 +20,7 @@ def run(unscored: Path, test_labels: Path, tradeoff: Path, criteria: Path) -> No
     wrong = arrays["criteria"] != labels
     by_criterion = _with_errors(record["criteria"], wrong)
     is_literal = (by_criterion["criterion"] == "bound").to_numpy()
-    gains = pd.DataFrame([_gain(wrong[is_literal], own[None]) for own in wrong])
+    gains = pd.DataFrame([gain_columns(wrong[is_literal], own[None]) for own in wrong])
     gains = gains[~is_literal & ~by_criterion["diverged"]]
     write_text(criteria, by_criterion.join(gains).to_csv(index=False))
 
@@ -29,13 +29,3 @@ def _with_errors(rows: list[dict[str, Any]], wrong: np.ndarray) -> pd.DataFrame:
     table = pd.DataFrame(rows)
     errors = np.where(table["diverged"], np.nan, 100 * wrong.mean(axis=1))
     return table.assign(test_n=wrong.shape[1], test_error_pct=errors)
-
-
-def _gain(literal_wrong: np.ndarray, wrong: np.ndarray) -> dict[str, Any]:
-    gain, (low, high) = paired_gain(literal_wrong, wrong)
-    return {
-        "gain_pct": 100 * gain,
-        "gain_low_pct": 100 * low,
-        "gain_high_pct": 100 * high,
-        "gain_verdict": gain_verdict((low, high)),
-    }

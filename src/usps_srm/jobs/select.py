@@ -14,6 +14,7 @@ from usps_srm.errors import UserError
 from usps_srm.evaluation.selection import rank
 from usps_srm.learners.base import Setting
 from usps_srm.planning.candidates import describe, file_key
+from usps_srm.provenance import FIT_FACTS
 from usps_srm.storage import read_arrays, write_record
 
 
@@ -102,5 +103,5 @@ def _describe(results: list[FoldResult]) -> dict[str, Any]:
         "seconds": sum(
             r.job["seconds"] / len(r.job["trials"]) / len(r.job["settings"]) for r in results
         ),
-        **{key: first.job[key] for key in ("started", "epochs", "device", "commit")},
+        **{key: first.job[key] for key in FIT_FACTS},
     }

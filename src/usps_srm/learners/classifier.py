@@ -1,22 +1,36 @@
 """A scikit-learn classifier, on the pixels, as a `Model`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from usps_srm.data.digits import Digits
+from usps_srm.errors import UserError
 from usps_srm.learners.base import Model
 
 
 class ClassifierModel(Model):
     def __init__(self, classifier: Any, digits: Digits) -> None:
-        self.classifier = classifier.fit(digits.images.reshape(len(digits), -1), digits.labels)
-        self.classes = len(digits.classes)
+        self.classifier, self.classes = classifier, len(digits.classes)
+        with self._explaining_refusals():
+            classifier.fit(digits.images.reshape(len(digits), -1), digits.labels)
 
     def scores(self, images: np.ndarray) -> np.ndarray:
-        """The classifier's own grades if it has any. Its `predict` always names the class."""
-        pixels = images.reshape(len(images), -1)
-        grades = np.zeros((len(images), self.classes))
+        with self._explaining_refusals():
+            return self._grades(images.reshape(len(images), -1))
+
+    @contextmanager
+    def _explaining_refusals(self) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:  # how scikit-learn says that a setting does not suit the data
+            raise UserError(f"{self.classifier!r} refuses these digits: {error}") from error
+
+    def _grades(self, pixels: np.ndarray) -> np.ndarray:
+        """The classifier's own, if it has any. Its `predict` always names the class."""
+        grades = np.zeros((len(pixels), self.classes))
         if hasattr(self.classifier, "decision_function"):
             values = self.classifier.decision_function(pixels)
             values = np.stack([-values, values], axis=1) if values.ndim == 1 else values

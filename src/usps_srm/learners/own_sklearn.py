@@ -11,8 +11,9 @@ from usps_srm.learners.classifier import ClassifierModel
 
 
 def build(source: str, setting: Setting, seed: int = 0) -> Any:
+    arguments = {name: _with_class_numbers(value) for name, value in setting.items()}
     try:
-        classifier = pkgutil.resolve_name(source)(**setting)
+        classifier = pkgutil.resolve_name(source)(**arguments)
         if not is_classifier(classifier):
             raise TypeError("it is not a classifier")
         if hasattr(classifier, "_parameter_constraints"):
@@ -29,3 +30,10 @@ def fit(task: Task) -> list[ClassifierModel]:
         ClassifierModel(build(task.source, task.setting, t.seed), task.digits.take(t.rows))
         for t in task.trials
     ]
+
+
+def _with_class_numbers(value: Any) -> Any:
+    """Settings travel as JSON, which turns the keys of a `class_weight` into text."""
+    if not isinstance(value, dict):
+        return value
+    return {int(key) if str(key).isdecimal() else key: item for key, item in value.items()}

@@ -24,11 +24,14 @@ def build(source: str, setting: Setting, classes: int = 10) -> nn.Module:
     try:
         network = getattr(_import_file(Path(path)), name)(classes, **arguments).eval()
         with torch.no_grad():
-            shape = tuple(network(torch.zeros(3, 1, SIDE, SIDE)).shape)
+            shapes = {n: tuple(network(torch.zeros(n, 1, SIDE, SIDE)).shape) for n in (3, 1)}
     except Exception as error:  # the user's code may raise anything
         raise UserError(f"cannot build and run {source} with {arguments}: {error!r}") from error
-    if shape != (3, classes):
-        raise UserError(f"{source} must map (3, 1, 16, 16) to (3, {classes}), but gave {shape}.")
+    for n, shape in shapes.items():
+        if shape != (n, classes):
+            raise UserError(
+                f"{source} must map ({n}, 1, 16, 16) to ({n}, {classes}), but gave {shape}."
+            )
     return network
 
 
@@ -39,6 +42,7 @@ def fit(task: Task) -> list[NetworkModel]:
 
 
 def _import_file(path: Path) -> object:
+    sys.path.append(str(path.parent.resolve()))  # it may import the files beside it
     spec = importlib.util.spec_from_file_location("usps_srm_own_method", path)
     assert spec and spec.loader  # the config admits only .py files
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)

@@ -6,7 +6,7 @@ import re
 from itertools import product
 from typing import Any
 
-Setting = dict[str, Any]
+Setting = dict[str, Any]  # one candidate
 
 LONGEST_KEY = 100
 
@@ -17,7 +17,7 @@ def expand_grid(grid: dict[str, list[Any]]) -> list[Setting]:
 
 
 def describe(setting: Setting) -> str:
-    return ", ".join(f"{name}={_show(value)}" for name, value in setting.items()) or "defaults"
+    return ", ".join(f"{name}={value}" for name, value in setting.items()) or "defaults"
 
 
 def file_key(setting: Setting) -> str:
@@ -39,7 +39,3 @@ def split_evenly(count: int, together: int) -> dict[str, list[int]]:
     """Folds or seeds in runs of `together`, by names such as "0-4"."""
     runs = [list(range(count))[start : start + together] for start in range(0, count, together)]
     return {f"{run[0]}-{run[-1]}": run for run in runs}
-
-
-def _show(value: Any) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value)

@@ -94,7 +94,7 @@ class Config(Section):
     dataset: FolderName
     train: ExistingPath | None
     test: ExistingPath | None
-    pixel_range: tuple[float, float] | None
+    pixel_range: Annotated[tuple[float, float] | None, Words]
     name: FolderName | None
     usps_sources: Annotated[list[str], Words]
     methods: Annotated[list[str], Words, Once]
@@ -128,8 +128,8 @@ class Config(Section):
     @model_validator(mode="after")
     def _check_methods(self) -> Self:
         for own in self.own_methods:
-            if own.lower() in BUILT_IN:
-                raise ValueError(f"own_methods.{own}: a built-in method has that name.")
+            if own.lower() in (*BUILT_IN, "structures"):  # fit_structures is a rule already
+                raise ValueError(f"own_methods.{own}: a built-in method or study has that name.")
         known = [*BUILT_IN, *self.own_methods]
         for method in self.methods:
             if method not in known:

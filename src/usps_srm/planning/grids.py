@@ -15,7 +15,8 @@ def _as_list(value: Any) -> Any:
 
 
 def without_repeats(values: list[Any]) -> list[Any]:
-    return [value for i, value in enumerate(values) if value not in values[:i]]
+    """1 and 1.0 both stay: to scikit-learn one is a count and the other a share."""
+    return list({repr(value): value for value in values}.values())
 
 
 def _no_boolean(value: Any) -> Any:

@@ -1,8 +1,11 @@
 """The rows of the table. A method is a learner and a grid of candidates, which the config holds."""
 
 from dataclasses import dataclass
+from typing import Any
 
 HUMAN_PCT = 2.5  # section 12
+BEST_PUBLISHED_PCT = 2.3  # on the 7291 digits: Bruna and Mallat's scattering transform
+MODERN_AIM_PCT = 1.8
 BASELINE = "backprop"
 
 
@@ -19,40 +22,40 @@ class Method:
     uses_torch: bool = True
     seeded: bool = True  # if not, every seed is the same fit
     source: str = ""  # a user's own class
+    about: str = ""  # for the report
 
     @property
     def trains_in_passes(self) -> bool:
         return self.uses_torch and self.base is None
 
 
-def _network(name: str, seconds: float, paper_pct: float | None) -> Method:
-    return Method(name, name, "paper", seconds, paper_pct)
-
-
-def _local(
-    name: str, family: str, seconds: float, base: str, paper_pct: float | None = None
-) -> Method:
-    return Method(name, "local_srm", family, seconds, paper_pct, base, ("neighbours", "decay"))
-
-
-def _on_pixels(name: str, seconds: float, shared: tuple[str, ...] = ()) -> Method:
-    return Method(name, name, "theory", seconds, shared=shared, uses_torch=False, seeded=False)
-
+_GRID = ("neighbours", "decay")
+_ON_PIXELS: dict[str, Any] = {"uses_torch": False, "seeded": False}
 
 BUILT_IN = {
     method.id: method
     for method in (
-        _network("backprop", 12, paper_pct=5.1),
-        _network("weight_decay", 12, paper_pct=None),
-        _network("double_backprop", 25, paper_pct=4.1),
-        _network("smoothing", 12, paper_pct=3.95),
-        _local("local_srm", "paper", 3, BASELINE, paper_pct=3.3),
+        Method("backprop", "backprop", "paper", 10, paper_pct=5.1,
+               about="the five-layer network, by plain backpropagation"),
+        Method("weight_decay", "weight_decay", "paper", 10,
+               about="a penalty on large weights"),
+        Method("double_backprop", "double_backprop", "paper", 20, paper_pct=4.1,
+               about="a penalty on input gradients"),
+        Method("smoothing", "smoothing", "paper", 10, paper_pct=3.95,
+               about="blurring the images"),
+        Method("local_srm", "local_srm", "paper", 4, paper_pct=3.3, base=BASELINE, shared=_GRID,
+               about="a linear fit around each digit"),
         Method("local_srm_pointwise", "local_srm_pointwise", "theory", 8, base=BASELINE,
-               shared=("criterion",)),
-        _on_pixels("knn", 1, shared=("neighbours",)),
-        _on_pixels("nadaraya_watson", 1, shared=("width",)),
-        _on_pixels("max_margin", 5),
-        Method("modern_cnn", "modern_cnn", "modern", 120, together=1),
-        _local("modern_local", "modern", 3, "modern_cnn"),
+               shared=("criterion",), about="local fits, chosen anew for each digit"),
+        Method("knn", "knn", "theory", 1, shared=("neighbours",), **_ON_PIXELS,
+               about="nearest neighbours' vote"),
+        Method("nadaraya_watson", "nadaraya_watson", "theory", 1, shared=("width",), **_ON_PIXELS,
+               about="a distance-weighted vote"),
+        Method("max_margin", "max_margin", "theory", 3, **_ON_PIXELS,
+               about="a support vector machine"),
+        Method("modern_cnn", "modern_cnn", "modern", 100, together=1,
+               about="a network of today"),
+        Method("modern_local", "local_srm", "modern", 3, base="modern_cnn", shared=_GRID,
+               about="local fits on modern features"),
     )
 }  # fmt: skip

@@ -57,8 +57,8 @@ class Plan:
         """All that a `validate` or `fit` job depends on, but for its files and its setting."""
         entry = self.methods[method]
         code = code_version(f"jobs.{step}", f"learners.{entry.learner}")
-        if entry.learner == "own_torch":
-            code += content_version(Path(entry.source.rpartition(":")[0]))
+        if entry.source and (file := _own_file(entry)).is_file():
+            code += content_version(file)
         return {
             "module": entry.learner,
             "source": entry.source,
@@ -82,3 +82,11 @@ def _own_method(name: str, entry: OwnMethod) -> Method:
     if entry.torch:
         return Method(name, "own_torch", "own", 120, source=entry.torch)
     return Method(name, "own_sklearn", "own", 120, uses_torch=False, source=str(entry.sklearn))
+
+
+def _own_file(method: Method) -> Path:
+    """Where its class is written, if that is in the working folder and not an installed package."""
+    if method.learner == "own_torch":
+        return Path(method.source.rpartition(":")[0])
+    module = method.source.replace(":", ".").rpartition(".")[0]
+    return Path(f"{module.replace('.', '/')}.py")

@@ -34,7 +34,8 @@ def content_version(path: Path) -> str:
 
 
 def _file(module: str) -> Path:
-    return PACKAGE / f"{module.strip('.').replace('.', '/')}.py"
+    path = PACKAGE.joinpath(*module.split("."))
+    return path / "__init__.py" if path.is_dir() and path != PACKAGE else path.with_suffix(".py")
 
 
 @cache

@@ -5,16 +5,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from usps_srm.evaluation.statistics import gain_verdict, paired_gain
-from usps_srm.planning.methods import BASELINE
+from usps_srm.planning.methods import BASELINE, BEST_PUBLISHED_PCT, BUILT_IN, MODERN_AIM_PCT
 from usps_srm.reporting.findings import Finding, Tone, describe_gain
 from usps_srm.reporting.results import Results
 
-PAPER_NAMES = {
-    "backprop": "The network trained by plain backpropagation",
-    "double_backprop": "Double backpropagation",
-    "smoothing": "Smoothing the input",
-    "local_srm": "Local learning",
-}
 LEVELS: dict[str, tuple[str, Tone]] = {
     "better": ("Better than the paper", "yes"),
     "consistent": ("Consistent with the paper", "yes"),
@@ -45,6 +39,23 @@ def paper_findings(results: Results) -> Iterator[Finding]:
         yield _duel(results, "local_srm", rival, claim, "section 12")
 
 
+def modern_findings(results: Results) -> Iterator[Finding]:
+    if not (results.is_usps and "modern_cnn" in results.table.index):
+        return
+    row = results.table.loc["modern_cnn"]
+    matches, on_aim = row["error_pct"] <= BEST_PUBLISHED_PCT, row["error_pct"] <= MODERN_AIM_PCT
+    yield Finding(
+        f"Does a network of today match the best published error, {BEST_PUBLISHED_PCT}%?",
+        "Bruna and Mallat",
+        f"`modern_cnn` misreads {row['error_pct']:.2f}% (95% interval {row['ci_low_pct']:.2f} to "
+        f"{row['ci_high_pct']:.2f}). It {'meets' if on_aim else 'misses'} our aim of "
+        f"{MODERN_AIM_PCT}%.",
+        "Yes, by its mean" if matches else "No",
+        "yes" if matches else "no",
+        section="table",
+    )
+
+
 def local_findings(results: Results) -> Iterator[Finding]:
     """Each local method against the very network whose features it uses."""
     table = results.table.dropna(subset="base_gain_verdict")
@@ -65,10 +76,14 @@ def local_findings(results: Results) -> Iterator[Finding]:
         yield _duel(results, "local_srm_pointwise", "local_srm", claim, "section 11")
 
 
+def _title(row: pd.Series) -> str:
+    return BUILT_IN[row["method"]].about.capitalize()
+
+
 def _level(row: pd.Series) -> Finding:
     side = "at or under" if row["error_pct"] <= row["paper_pct"] else "above"
     return Finding(
-        f"{PAPER_NAMES[row['method']]} misreads {row['paper_pct']:g}% of the test digits.",
+        f"{_title(row)} gives {row['paper_pct']:g}% error.",
         "section 12",
         f"`{row['method']}` misreads {row['error_pct']:.2f}% (95% interval "
         f"{row['ci_low_pct']:.2f} to {row['ci_high_pct']:.2f}), a mean {side} the paper's.",
@@ -83,8 +98,7 @@ def _claimed_gain(row: pd.Series) -> Finding:
         verdict, tone = "The gain shows, but is smaller", "mixed"
     gain = describe_gain(*row[["gain_pct", "gain_low_pct", "gain_high_pct"]])
     return Finding(
-        f"{PAPER_NAMES[row['method']]} gains {row['paper_gain_pct']:.2f} points on plain "
-        "backpropagation.",
+        f"{_title(row)} gains {row['paper_gain_pct']:.2f} points on plain backpropagation.",
         "section 12",
         f"`{row['method']}` gains {gain} on `{BASELINE}`.",
         verdict,

@@ -13,14 +13,15 @@ from markupsafe import Markup, escape
 
 from usps_srm.evaluation.scored import Scored
 from usps_srm.evaluation.table_text import HEADINGS, PAPER_TRAIN_COUNT
-from usps_srm.planning.methods import BASELINE, HUMAN_PCT
+from usps_srm.planning.methods import BASELINE, BUILT_IN, HUMAN_PCT
 from usps_srm.reporting.examples import local_changes
-from usps_srm.reporting.method_findings import local_findings, paper_findings
+from usps_srm.reporting.method_findings import local_findings, modern_findings, paper_findings
 from usps_srm.reporting.results import PUBLISHED_REJECTION_PCT, Results, mistakes
 from usps_srm.reporting.study_findings import structure_picks, theory_findings
 from usps_srm.storage import FORMAT_VERSION
+from usps_srm.theory.bounds import c0
 
-PAPER_EPOCHS = 30  # LeCun et al., NIPS 2
+PAPER_EPOCHS, PAPER_PARAMETERS = 30, 2578  # LeCun et al., NIPS 2
 
 
 def render_page(
@@ -48,6 +49,7 @@ def render_page(
         figures={path.stem: path.read_bytes() for path in figures},
         findings={
             "The paper's error rates": list(paper_findings(results)),
+            "Beyond 1991": list(modern_findings(results)),
             "Local against global": list(local_findings(results)),
             "The theory": list(theory_findings(results)),
         },
@@ -57,11 +59,14 @@ def render_page(
         config=yaml.safe_load(config_text),
         config_text=config_text,
         provenance=provenance,
+        about={name: method.about for name, method in BUILT_IN.items()},
+        network_c0=c0(PAPER_PARAMETERS, results.data["train_count"]),
         headings=HEADINGS,
         baseline=BASELINE,
         published={
             "train_count": PAPER_TRAIN_COUNT,
             "epochs": PAPER_EPOCHS,
+            "parameters": PAPER_PARAMETERS,
             "human_pct": HUMAN_PCT,
             "rejection_pct": PUBLISHED_REJECTION_PCT,
         },

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from usps_srm.evaluation.statistics import wilson_interval
 from usps_srm.reporting.findings import Finding, Tone, describe_gain, holds
 from usps_srm.reporting.results import STRUCTURE_NAMES, Results
 
@@ -24,8 +23,13 @@ class Picks:
 
     @property
     def bound_picks_worse(self) -> bool:
-        error, digits = self.validation[["test_error_pct", "test_n"]]
-        return bool(self.bound["test_error_pct"] > 100 * wilson_interval(error / 100, digits)[1])
+        return bool(self.bound["gain_verdict"] == "loss")
+
+    @property
+    def is_guarantee(self) -> bool:
+        """The theory covers two classes and a true bound on h."""
+        bound = self.bound
+        return bool(not bound["vacuous"] and bound["h_kind"] == "bound" and bound["classes"] == 2)
 
 
 def structure_picks(table: pd.DataFrame) -> list[Picks]:
@@ -102,24 +106,25 @@ def _capacity(table: pd.DataFrame) -> Iterator[Finding]:
 
 def _structures(picks: list[Picks]) -> Iterator[Finding]:
     vacuous = [pick.name for pick in picks if pick.bound["vacuous"]]
-    useful = [pick for pick in picks if not pick.bound["vacuous"]]
+    sound = [pick for pick in picks if pick.is_guarantee]
+    proxies = [pick.name for pick in picks if not (pick.bound["vacuous"] or pick.is_guarantee)]
     evidence = []
-    if vacuous:
-        evidence.append(f"It promises no more than guessing (is vacuous) for: {_names(vacuous)}.")
-    if useful:
-        sound = [pick for pick in useful if pick.bound["h_kind"] == "bound"]
-        best = min(sound or useful, key=lambda pick: pick.bound["guaranteed_risk_pct"])
+    if sound:
+        best = min(sound, key=lambda pick: pick.bound["guaranteed_risk_pct"])
         evidence.append(
             f"For {best.name.lower()} it promises under {best.bound['guaranteed_risk_pct']:.1f}% "
-            f"error, where the held-out error is {best.bound['validation_error_pct']:.2f}%"
-            + ("." if sound else ", but its h is only a proxy.")
+            f"error, where the held-out error is {best.bound['validation_error_pct']:.2f}%."
         )
-    verdict, tone = holds(*(not pick.bound["vacuous"] for pick in picks))
+    if vacuous:
+        evidence.append(f"It promises no more than guessing (is vacuous) for: {_names(vacuous)}.")
+    if proxies:
+        evidence.append(f"It rests on a proxy for h, so promises nothing, for: {_names(proxies)}.")
+    _, tone = holds(*(pick.is_guarantee for pick in picks))
     yield Finding(
         "The guaranteed risk says something about a real machine's error.",
         "sections 6 and 7",
         " ".join(evidence),
-        f"Vacuous in {len(vacuous)} of {len(picks)} structures" if vacuous else verdict,
+        f"In {len(sound)} of {len(picks)} structures",
         tone,
         section="structures",
     )

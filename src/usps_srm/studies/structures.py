@@ -1,10 +1,10 @@
-"""Section 7 on digits: what is kept of a structure, how an element is picked, and its score.
+"""Section 7 on digits: what is kept of a structure, and how an element is picked.
 
 Each element is fitted once for each held-out fold, and its figures are the means over those
 machines. The picks are made before any test label is read.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -15,15 +15,11 @@ import pandas as pd
 from usps_srm.data.digits import Digits
 from usps_srm.data.spreadsheet import as_text
 from usps_srm.errors import UserError
-from usps_srm.storage import read_arrays, write_arrays
-from usps_srm.theory.bounds import c0, empirical_risk, guaranteed_risk
+from usps_srm.storage import write_arrays
+from usps_srm.theory.bounds import c0, guaranteed_risk
 from usps_srm.theory.srm import Rule, choose_element
 
 MOST_DIGITS = 10_000  # that a study fits on, which keeps its cost fixed on larger sets
-ORDER = (
-    *("architecture", "weight_decay", "smoothing"),  # the paper's
-    *("margin", "linear_weight_decay", "linear_smoothing"),  # on two classes
-)
 
 
 @dataclass(frozen=True)
@@ -124,17 +120,3 @@ def save_unscored(path: Path, structures: Sequence[Structure], class_names: Sequ
         for s in structures
     }
     write_arrays(path, predictions, record)
-
-
-def score(unscored: Iterable[Path], test_labels: np.ndarray) -> pd.DataFrame:
-    """Add each element's error on the test digits of its classes, if there are any."""
-    tables = {}
-    for predictions, record in map(read_arrays, unscored):
-        for name, saved in record.items():
-            rows = np.isin(test_labels, saved["classes"])
-            table = pd.DataFrame(saved["table"]).assign(test_n=rows.sum(), test_error_pct=np.nan)
-            if rows.any():
-                errors = empirical_risk(test_labels[rows], predictions[name][..., rows])
-                table["test_error_pct"] = 100 * errors.mean(axis=1)
-            tables[name] = table
-    return pd.concat([tables[name] for name in sorted(tables, key=ORDER.index)], ignore_index=True)

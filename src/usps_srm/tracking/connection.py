@@ -27,11 +27,7 @@ ARTIFACT_COLUMNS = (
 
 @contextmanager
 def connect(store: Store) -> Iterator[MlflowClient]:
-    if not (store.is_server or store.database):
-        raise UserError(
-            f"cannot log to {store.shown}: the tracking URI must be sqlite:///FILE "
-            "or the http(s) address of an `mlflow server`."
-        )
+    store.check()
     try:
         with store.lock.acquire(timeout=LOCK_SECONDS):
             if store.database and store.artifacts:

@@ -1,5 +1,6 @@
 """The code of a logged model. MLflow copies this file, and runs it when the model is loaded."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,10 @@ class DigitReader(PythonModel):
         self.model = load_model(files["fit"], 0, files.get("train"), files.get("base"))
 
     def predict(self, context: Any, model_input: np.ndarray, params: Any = None) -> np.ndarray:
-        images = to_images(np.asarray(model_input), self.pixel_range)
+        pixels, (low, high) = np.asarray(model_input), sorted(self.pixel_range)
+        images = to_images(pixels, self.pixel_range)
+        if (abs(pixels - (low + high) / 2) > 0.51 * (high - low)).any():
+            warnings.warn(f"Pixels outside {low:g} to {high:g} were clipped.", stacklevel=1)
         # Predictions were made from scores stored as float32, which settles near ties.
         return self.classes[self.model.scores(images).astype(np.float32).argmax(axis=1)]
 

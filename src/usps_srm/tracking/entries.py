@@ -7,20 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from usps_srm.planning.candidates import split_evenly
+from usps_srm.planning.figures import METHOD_FIGURES, STUDY_FIGURES
 from usps_srm.planning.methods import BUILT_IN
 from usps_srm.planning.versions import content_version
 from usps_srm.storage import read_record
 
 LAYOUT_VERSION = 1  # of the runs in the store; raising it replaces them all
 SUMMARY = "summary"
-SUMMARY_FILES = (
-    "error_table.*",
-    "structures.csv",
-    "report.html",
-    "figures/*.png",
-    "config.yaml",
-    "provenance.json",
-)
+SUMMARY_FILES = ("error_table.csv", "error_table.md", "config.yaml", "provenance.json")
 TAGS = frozenset({"kind", "method", "family", "standing", "commit", "data_checksum"})
 
 Record = dict[str, Any]
@@ -71,9 +65,13 @@ def method_entries(folder: Path, result: Record) -> list[Entry]:
     ]
 
 
-def summary_entry(folder: Path, results: list[Record]) -> Entry:
+def summary_entry(folder: Path, results: list[Record], studies: list[str]) -> Entry:
     provenance = read_record(folder / "provenance.json")
-    paths = sorted(path for pattern in SUMMARY_FILES for path in folder.glob(pattern))
+    # By name: the folder may still hold the files of a study that is no longer configured.
+    figures = [*METHOD_FIGURES, *(STUDY_FIGURES[study] for study in studies)]
+    names = [*SUMMARY_FILES, "report.html", *(f"figures/{figure}.png" for figure in figures)]
+    names += ["structures.csv"] if "structures" in studies else []
+    paths = [folder / name for name in names if (folder / name).exists()]
     ended = max(_method(result).ended for result in results)
     return Entry(
         SUMMARY,

@@ -43,13 +43,15 @@ class Mirror:
             parent = current[entry.parent].info.run_id if entry.parent else None
             current[entry.key] = self._log(entry, parent)
         groups = {group_of(key) for key in current}
+        checksums = {entry.tags["data_checksum"] for entry in entries}
         # Children first: one that stays for its notes keeps its parent in view.
         for key in sorted(self.by_key, reverse=True):
-            if only or group_of(key) in groups:
-                successor = current.get(key)
-                for run in self.by_key[key]:
-                    if not successor or run.info.run_id != successor.info.run_id:
-                        self._retire(run, successor)
+            successor = current.get(key)
+            for run in self.by_key[key]:
+                is_current = successor and run.info.run_id == successor.info.run_id
+                on_other_data = checksums and run.data.tags.get("data_checksum") not in checksums
+                if not is_current and (only or group_of(key) in groups or on_other_data):
+                    self._retire(run, successor)
 
     def _runs(self) -> Iterator[Run]:
         token = None

@@ -40,9 +40,11 @@ def nothing_finished(results: Path) -> UserError:
 
 def log_folder(client: MlflowClient, store: Store, folder: Path, only: bool = False) -> None:
     """Only the workflow may say `only`: while it runs, config.yaml is the previous run's."""
-    methods = yaml.safe_load((folder / "config.yaml").read_text(encoding="utf-8"))["methods"]
-    results = finished_results(folder, methods)
+    config = yaml.safe_load((folder / "config.yaml").read_text(encoding="utf-8"))
+    results = finished_results(folder, config["methods"])
     entries = [entry for result in results for entry in method_entries(folder, result)]
-    if len(results) == len(methods):
-        entries.append(summary_entry(folder, results))
+    if len(results) == len(config["methods"]):
+        summary = summary_entry(folder, results, config["studies"])
+        if summary.tags["data_checksum"] == results[0]["data_checksum"]:
+            entries.append(summary)
     Mirror(client, open_experiment(client, store, folder.name), folder).show(entries, only)

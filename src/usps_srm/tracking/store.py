@@ -9,6 +9,8 @@ from typing import Self
 
 from filelock import FileLock
 
+from usps_srm.errors import UserError
+
 SQLITE = "sqlite:///"
 
 
@@ -22,6 +24,13 @@ class Store:
         results = results.resolve()
         uri = tracking_uri or os.environ.get("MLFLOW_TRACKING_URI")
         return cls(uri or f"{SQLITE}{results / 'mlflow.db'}", results)
+
+    def check(self) -> None:
+        if not (self.is_server or self.database):
+            raise UserError(
+                f"cannot log to {self.shown}: the tracking URI must be sqlite:///FILE "
+                "or the http(s) address of an `mlflow server`."
+            )
 
     @property
     def is_server(self) -> bool:

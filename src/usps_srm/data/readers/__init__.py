@@ -15,11 +15,11 @@ from usps_srm.errors import UserError
 _HEAD_BYTES = 1 << 16
 
 
-def read_examples(path: Path, part: Part, training_side: int = 0) -> Examples:
-    """`part` picks from a file that holds both. A sparse file is padded to `training_side`."""
+def read_examples(path: Path, part: Part, like: Examples | None = None) -> Examples:
+    """`part` picks from a file that holds both. A sparse file is laid out `like` its fellow."""
     path = path.expanduser()
     try:
-        examples = read_folder(path) if path.is_dir() else _read_file(path, part, training_side)
+        examples = read_folder(path) if path.is_dir() else _read_file(path, part, like)
     except OSError as error:
         raise UserError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
     if not len(examples):
@@ -32,16 +32,18 @@ def read_examples(path: Path, part: Part, training_side: int = 0) -> Examples:
     return examples
 
 
-def _read_file(path: Path, part: Part, training_side: int) -> Examples:
+def _read_file(path: Path, part: Part, like: Examples | None) -> Examples:
     name, content = str(path), read_content(path)
     if is_npz(content):
         return read_npz(name, content, part)
     if is_hdf5(content):
         return read_hdf5(name, content, part)
+    if content.startswith(b"\x93NUMPY"):
+        raise UserError(f"{name} is a single array. Use numpy.savez(FILE, x=images, y=labels).")
     if _is_web_page(content):
         raise UserError(f"{name} is an HTML or XML page, not data: probably a failed download.")
     if is_libsvm(text_lines(name, content)):
-        return read_libsvm(name, content, training_side)
+        return read_libsvm(name, content, like)
     return read_table(name, content)
 
 

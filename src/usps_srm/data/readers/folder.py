@@ -47,6 +47,8 @@ def read_folder(folder: Path) -> Examples:
             f"{folder}: skipped {len(skipped)} entries that are not images in a class's "
             f"subfolder, such as {skipped[0]}."
         )
+    if empty := sorted({*filter(Path.is_dir, _listing(folder))} - {file.parent for file in files}):
+        notes.append(f"{empty[0]} holds no images, so it is no class.")
     sides = {_side(file) for file in files}
     form = "a folder of images"
     if len(sides) == 1 and len(files) * max(sides) ** 2 <= MAX_PIXELS:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from usps_srm.data.examples import Examples, square_side
+from usps_srm.data.examples import Examples, is_square, square_side
 from usps_srm.data.limits import check_size
 from usps_srm.data.readers.content import text_lines
 from usps_srm.errors import UserError
@@ -25,7 +25,7 @@ def is_libsvm(lines: Iterable[str]) -> bool:
     return any(_ROW_START.match(line) for line in islice(lines, _SAMPLE_LINES))
 
 
-def read_libsvm(name: str, content: bytes, training_side: int) -> Examples:
+def read_libsvm(name: str, content: bytes, like: Examples | None) -> Examples:
     numbered = enumerate(text_lines(name, content), start=1)
     lines = ((number, line) for number, line in numbered if line.partition("#")[0].strip())
     matrices, labels = [], []
@@ -40,12 +40,14 @@ def read_libsvm(name: str, content: bytes, training_side: int) -> Examples:
         raise UserError(
             f"{name}, row {rows[-1]}: the last row is cut short. Is the file truncated?"
         )
-    first_index = 0 if any((matrix.indices == 0).any() for matrix in matrices) else 1
-    width = max(matrix.shape[1] for matrix in matrices) - first_index
+    highest = max(matrix.shape[1] for matrix in matrices) - 1
+    shown = _shown_first_index(matrices, highest, like)
+    first_index = 0 if shown == 0 or (shown is None and like and like.first_index == 0) else 1
+    width = highest + 1 - first_index
     if (listed == width).all():  # nothing is left out, so the width is exact
         side = square_side(f"{name}, row {rows[0]}", width)
     else:
-        side = max(math.isqrt(max(width, 4) - 1) + 1, training_side)
+        side = max(math.isqrt(max(width, 4) - 1) + 1, like.side if like else 0)
     check_size(name, len(rows), side**2)
     for matrix in matrices:
         matrix.resize(matrix.shape[0], first_index + side**2)
@@ -55,9 +57,18 @@ def read_libsvm(name: str, content: bytes, training_side: int) -> Examples:
         warnings.append(
             f"{name}: no row lists the last {side**2 - width} pixels. The images are taken to be "
             f"{side}x{side}, with indices from {first_index}."
+            + (" If they count from 0, add `0:0` to a row." if first_index else "")
         )
     form = f"LIBSVM, indices from {first_index}"
-    return Examples(name, form, pixels.reshape(-1, side, side), labels, rows, warnings)
+    images = pixels.reshape(-1, side, side)
+    return Examples(name, form, images, labels, rows, warnings, first_index=shown)
+
+
+def _shown_first_index(matrices: list[Any], highest: int, like: Examples | None) -> int | None:
+    """Only a row that lists the first or the last pixel tells, and corners are mostly blank."""
+    if any((matrix.indices == 0).any() for matrix in matrices):
+        return 0
+    return 1 if (highest == like.side**2 if like else is_square(highest)) else None
 
 
 def _parse(name: str, lines: list[Line]) -> Any:

@@ -78,7 +78,7 @@ def _check_row(where: str, cells: list[str], layout: Layout) -> None:
             "The row is ragged, truncated or not an image."
         )
     if is_missing(cells[layout.label]):
-        raise UserError(f"{where}: the label is missing.")
+        raise UserError(f"{where}: the label is missing (the cell holds {cells[layout.label]!r}).")
 
 
 def _parse_pixels(where: str, cells: Sequence[str], columns: list[int]) -> np.ndarray:
