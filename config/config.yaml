@@ -63,8 +63,8 @@ grids:
     gamma: [0.008, 0.012]
   modern_cnn:
     learning_rate: [0.02]
-    channels: [24]
-    distortion: [1.0]
+    channels: [32]
+    distortion: [1.4]
   modern_local:
     neighbours: [200, 100, 50]
     decay: [1.0, 0.3, 0.1]

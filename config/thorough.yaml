@@ -32,8 +32,8 @@ grids:
     gamma: [0.002, 0.004, 0.006, 0.008, 0.012, 0.016]
   modern_cnn:
     learning_rate: [0.04, 0.02, 0.01]
-    channels: [24, 32]
-    distortion: [1.5, 1.0, 0.5]
+    channels: [32, 48]
+    distortion: [1.8, 1.4, 1.0]
   modern_local:
     neighbours: [400, 200, 100, 50, 25]
     decay: [10.0, 3.0, 1.0, 0.3, 0.1, 0.03]

@@ -53,7 +53,7 @@ BUILT_IN = {
                about="a distance-weighted vote"),
         Method("max_margin", "max_margin", "theory", 3, **_ON_PIXELS,
                about="a support vector machine"),
-        Method("modern_cnn", "modern_cnn", "modern", 100, together=1,
+        Method("modern_cnn", "modern_cnn", "modern", 150, together=1,
                about="a network of today"),
         Method("modern_local", "local_srm", "modern", 3, base="modern_cnn", shared=_GRID,
                about="local fits on modern features"),
