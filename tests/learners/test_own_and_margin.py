@@ -29,6 +29,17 @@ def test_max_margin_is_scikit_learns_svm(digits, classes):
     np.testing.assert_array_equal(model.scores(digits.images).argmax(1), reference.predict(pixels))
 
 
+def test_an_svms_grade_is_its_narrowest_margin_against_another_class(digits):
+    digits = with_classes(digits, 3)
+    x, y = digits.images.reshape(len(digits), -1), digits.labels
+    (model,) = max_margin.fit(Task(digits, [Trial(np.arange(500), 0)], {"C": 3, "gamma": 0.01}))
+    duels = [
+        SVC(C=3, gamma=0.01).fit(x[y != absent], y[y != absent] == 1).decision_function(x)
+        for absent in (0, 2)
+    ]
+    np.testing.assert_allclose(model.scores(digits.images)[:, 1], np.min(duels, axis=0), atol=1e-2)
+
+
 @pytest.mark.parametrize("classes", [2, 3, 10])
 @pytest.mark.parametrize(
     ("source", "setting"),

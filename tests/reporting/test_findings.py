@@ -64,7 +64,9 @@ def page_text(finished, tmp_path, open_page):
         provenance = read_record(finished.results / "provenance.json")
         html = render_page(results, figures, np.zeros((N, 16, 16)), config, provenance)
         (tmp_path / "page.html").write_text(html, encoding="utf-8")
-        return open_page(tmp_path / "page.html").inner_text("body")
+        page = open_page(tmp_path / "page.html")
+        assert page.locator(".scroll").evaluate_all("all => all.every(e => e.scrollWidth <= 1040)")
+        return page.inner_text("body")
 
     return text
 

@@ -36,7 +36,7 @@ BUILT_IN = {
     method.id: method
     for method in (
         Method("backprop", "backprop", "paper", 10, paper_pct=5.1,
-               about="the five-layer network, by plain backpropagation"),
+               about="the five-layer network"),
         Method("weight_decay", "weight_decay", "paper", 10,
                about="a penalty on large weights"),
         Method("double_backprop", "double_backprop", "paper", 20, paper_pct=4.1,
@@ -46,7 +46,7 @@ BUILT_IN = {
         Method("local_srm", "local_srm", "paper", 4, paper_pct=3.3, base=BASELINE, shared=_GRID,
                about="a linear fit around each digit"),
         Method("local_srm_pointwise", "local_srm_pointwise", "theory", 8, base=BASELINE,
-               shared=("criterion",), about="local fits, chosen anew for each digit"),
+               shared=("criterion",), about="a size chosen for each digit"),
         Method("knn", "knn", "theory", 1, shared=("neighbours",), **_ON_PIXELS,
                about="nearest neighbours' vote"),
         Method("nadaraya_watson", "nadaraya_watson", "theory", 1, shared=("width",), **_ON_PIXELS,

@@ -125,7 +125,7 @@ def local_tradeoff(results: Results) -> Figure:
         )
     _percent_scale(tradeoff, sizes["guaranteed_risk_pct"])
     tradeoff.set_xscale("log")
-    tradeoff.set_xticks(k, [str(size) for size in k])
+    tradeoff.set_xticks(k, [str(size) for size in k], rotation=90)
     tradeoff.set_xticks([], minor=True)
     tradeoff.set(title=f"One size for all digits (decay {decay:g})", ylabel="Percent")
     tradeoff.set_xlabel("Neighbours in each fit")
