@@ -108,10 +108,11 @@ def create_project(folder):
 def recovered(slurm, tmp_path_factory):
     """A run whose first training job was cancelled once it had begun, and SLURM's record of it."""
     project = create_project(tmp_path_factory.mktemp("cluster") / "my project")
-    with slurm.start(project, f"{RESULTS}/predictions.csv") as run:
+    short = [f"{RESULTS}/methods/{method}/selection.json" for method in ("knn", "nadaraya_watson")]
+    with slurm.start(project, f"{RESULTS}/predictions.csv", *short) as run:
         while run.poll() is None and not any(project.folder.glob(f"{RESULTS}/logs/backprop/*/*/*")):
             time.sleep(0.05)
-        slurm.call("scancel", "--state=RUNNING", "--partition=gpu")
+        slurm.call("scancel", submissions(slurm.jobs(), "validate_backprop")[0]["JobId"])
     assert run.returncode == 0, (project.folder / "output").read_text()[-6000:]
     return project, slurm.jobs()
 
@@ -143,7 +144,8 @@ def test_submissions_are_grouped_and_carry_their_needs(recovered):
     jobs = recovered[1]
     (prepare,) = submissions(jobs, "prepare_digits")
     assert "split_folds" in prepare["Comment"]
-    assert len(submissions(jobs, "validate_local_srm")) == 1
+    (on_pixels,) = submissions(jobs, "validate_knn")
+    assert "validate_nadaraya_watson" in on_pixels["Comment"]
     assert not submissions(jobs, "select_candidate")
     for job in jobs.values():
         assert (job["Partition"], job["Account"], job["NumCPUs"]) == ("gpu", "lab", "1")
@@ -154,14 +156,14 @@ def test_submissions_are_grouped_and_carry_their_needs(recovered):
 def test_the_gpu_profile_asks_for_one_gpu_for_training_and_local_fits_only(slurm, recovered):
     project, earlier = recovered
     shutil.rmtree(project.folder / RESULTS / "methods/local_srm")
-    methods = ("smoothing", "local_srm", "knn")
+    methods = ("smoothing", "local_srm", "max_margin")
     targets = [f"{RESULTS}/methods/{method}/selection.json" for method in methods]
     keep_cpu_networks = ["--rerun-triggers", "mtime", "--retries", "0"]
     slurm.start(project, *targets, *keep_cpu_networks, "--profile", "workflow/profiles/gpu").wait()
 
     jobs = {number: job for number, job in slurm.jobs().items() if number not in earlier}
     requests = {method: {gpus(job) for job in submissions(jobs, method)} for method in methods}
-    assert requests == {"smoothing": {1}, "local_srm": {1}, "knn": {0}}
+    assert requests == {"smoothing": {1}, "local_srm": {1}, "max_margin": {0}}
     # This GPU is a fake: the jobs must say so, not train on the CPU.
     last_words = (project.folder / "output").read_text().rpartition("Exiting because")[2]
     assert "finds no CUDA device" in last_words

@@ -22,13 +22,9 @@ groups:
   validate_knn: validate_on_pixels
   validate_nadaraya_watson: validate_on_pixels
   validate_max_margin: validate_on_pixels
-  validate_local_srm: validate_local_srm
-  validate_modern_local: validate_modern_local
   study_convergence: studies
   study_capacity: studies
   fit_structures: studies
 group-components:
   validate_on_pixels: 6
-  validate_local_srm: 6
-  validate_modern_local: 6
   studies: 3
