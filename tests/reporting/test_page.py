@@ -19,7 +19,7 @@ def sections(page):
     return page.eval_on_selector_all("section", "all => all.map(s => s.id)")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def page(finished, open_page):
     return open_page(finished.results / "report.html")
 

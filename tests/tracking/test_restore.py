@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from mlflow.models import Model
 from mlflow_stores import USPS_SRM, client_of, experiment_id, runs_by_name
 
 from usps_srm.errors import UserError
@@ -46,8 +47,8 @@ def test_a_moved_folder_keeps_its_runs_and_finds_its_artifacts(project, tmp_path
     assert "report.html" in {f.path for f in client.list_artifacts(before["summary"].info.run_id)}
     models = client.search_logged_models([experiment_id(client)])
     assert len(models) == 4
-    for model in models:
-        assert "MLmodel" in {f.path for f in client.list_logged_model_artifacts(model.model_id)}
+    for model in models:  # by location: this process has cached the old one under the model's id
+        assert Model.load(f"{model.artifact_location}/MLmodel").model_id == model.model_id
     assert not project.folder.exists()
 
 

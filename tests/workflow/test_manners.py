@@ -118,8 +118,8 @@ def test_one_more_candidate_trains_only_itself_and_loses_if_it_diverges(project)
     project.configure(grids={"backprop": {"learning_rate": [1e4, 0.02]}})
     run = project.run(TABLE)
     assert run.training_jobs == {"validate_backprop": 1}
-    assert "backprop with learning_rate=10000 diverged" in run.output
-    assert "learning_rate=10000 diverged" in (project.results / "error_table.md").read_text()
+    assert "backprop with learning_rate=10000.0 diverged" in run.output
+    assert "learning_rate=10000.0 diverged" in (project.results / "error_table.md").read_text()
     pd.testing.assert_frame_equal(predictions(project), before)
 
 
