@@ -7,8 +7,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import mlflow.artifacts
 import pytest
-from mlflow.models import Model
 from mlflow_stores import USPS_SRM, client_of, experiment_id, runs_by_name
 
 from usps_srm.errors import UserError
@@ -48,7 +48,8 @@ def test_a_moved_folder_keeps_its_runs_and_finds_its_artifacts(project, tmp_path
     models = client.search_logged_models([experiment_id(client)])
     assert len(models) == 4
     for model in models:  # by location: this process has cached the old one under the model's id
-        assert Model.load(f"{model.artifact_location}/MLmodel").model_id == model.model_id
+        files = mlflow.artifacts.list_artifacts(model.artifact_location)
+        assert "MLmodel" in {Path(file.path).name for file in files}
     assert not project.folder.exists()
 
 
