@@ -67,6 +67,8 @@ class Benchmark:
         two = self.paper_rows or self._run("The five paper rows", "two", *PAPER_ROWS)
         one = self._run("The same on one core", "one", *PAPER_ROWS, cores=1)
         print(f"Two cores against one: {one / two:.2f} times as fast")
+        ceiling = kernels.two_core_ceiling(self.data.train, self.plan)
+        print(f"Bare training on two cores against one: {ceiling:.2f} times as fast")
 
     def default(self) -> None:
         self._run("The whole default run", "default")

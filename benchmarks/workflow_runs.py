@@ -31,7 +31,9 @@ def run_workflow(folder: Path, *arguments: str) -> Cost:
         while not _ends_within(workflow, POLL_SECONDS):
             with suppress(psutil.Error):
                 for process in [workflow, *workflow.children(recursive=True)]:
-                    step = _step(process.cmdline())
+                    if not (command_line := process.cmdline()):
+                        continue  # it is exiting, and would count a second time as Snakemake
+                    step = _step(command_line)
                     cpu[process.pid, step] = sum(process.cpu_times()[:2])
                     cost.peak_mb[step] = max(cost.peak_mb[step], process.memory_info().rss // 2**20)
     cost.seconds = time.perf_counter() - start
