@@ -1,4 +1,5 @@
 # The protocol, the same for every method: validate its candidates, select, fit seeds, score.
+# The job with the most work ahead of it starts first, so that short jobs fill the cores at the end.
 
 for METHOD in PLAN.methods.values():
 
@@ -13,7 +14,7 @@ for METHOD in PLAN.methods.values():
             f"{METHODS}/{METHOD.id}/validate/{{candidate}}/folds{{folds}}.npz",
         log:
             f"{LOGS}/{METHOD.id}/validate/{{candidate}}/folds{{folds}}.log",
-        priority: int(METHOD.seconds) + 1000
+        priority: 1000 + int(2 * METHOD.seconds)
         threads: 1
         resources:
             mem_mb=memory_mb(1000),
@@ -40,7 +41,7 @@ for METHOD in PLAN.methods.values():
             f"{METHODS}/{METHOD.id}/fit/{{candidate}}/seeds{{seeds}}.npz",
         log:
             f"{LOGS}/{METHOD.id}/fit/{{candidate}}/seeds{{seeds}}.log",
-        priority: int(METHOD.seconds) + 1000
+        priority: 1000 + int(METHOD.seconds)
         threads: 1
         resources:
             mem_mb=memory_mb(1000),
