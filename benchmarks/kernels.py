@@ -2,8 +2,6 @@
 
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from typing import TypeVar
 
 import numpy as np
@@ -36,28 +34,12 @@ def plain_loop_seconds(digits: Digits, plan: Plan) -> float:
     return timed(lambda: train_plainly(digits, EPOCHS, device))[0]
 
 
-def training_seconds(digits: Digits, plan: Plan, epochs: int) -> tuple[float, FeatureModel]:
+def training_seconds(digits: Digits, plan: Plan) -> tuple[float, FeatureModel]:
     """For one network, when the seeds train together."""
     trials = [Trial(np.arange(len(digits)), seed) for seed in range(plan.config.seeds)]
-    task = Task(digits, trials, plan.candidates("backprop")[0], epochs, plan.config.device)
+    task = Task(digits, trials, plan.candidates("backprop")[0], EPOCHS, plan.config.device)
     seconds, networks = timed(lambda: backprop.fit(task))
     return seconds / len(trials), networks[0]
-
-
-def two_core_ceiling(digits: Digits, plan: Plan) -> float:
-    """The gain from a second core with no workflow at all: two trainings at once, against one."""
-    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-
-        def seconds_each(copies: int, epochs: int) -> float:
-            runs = [pool.submit(_seconds_only, digits, plan, epochs) for _ in range(copies)]
-            return sum(run.result() for run in runs) / copies
-
-        seconds_each(2, 1)  # starts both processes
-        return 2 * seconds_each(1, EPOCHS) / seconds_each(2, EPOCHS)
-
-
-def _seconds_only(digits: Digits, plan: Plan, epochs: int) -> float:
-    return training_seconds(digits, plan, epochs)[0]
 
 
 def local_fit_seconds(data: Dataset, network: FeatureModel, plan: Plan) -> tuple[float, float]:

@@ -53,7 +53,7 @@ class Benchmark:
         print(f"The plain loop: {self.plain:.1f} s", flush=True)
 
     def kernels(self) -> None:
-        ours, network = kernels.training_seconds(self.data.train, self.plan, kernels.EPOCHS)
+        ours, network = kernels.training_seconds(self.data.train, self.plan)
         print(f"Training, per network: {ours:.1f} s, {self.plain / ours:.1f} times as fast")
         ours, theirs = kernels.local_fit_seconds(self.data, network, self.plan)
         print(f"Local fits, per setting: {ours:.2f} s to {theirs:.2f} s, {theirs / ours:.1f} times")
@@ -67,8 +67,6 @@ class Benchmark:
         two = self.paper_rows or self._run("The five paper rows", "two", *PAPER_ROWS)
         one = self._run("The same on one core", "one", *PAPER_ROWS, cores=1)
         print(f"Two cores against one: {one / two:.2f} times as fast")
-        ceiling = kernels.two_core_ceiling(self.data.train, self.plan)
-        print(f"Bare training on two cores against one: {ceiling:.2f} times as fast")
 
     def default(self) -> None:
         self._run("The whole default run", "default")
@@ -83,8 +81,12 @@ class Benchmark:
         small, generator = self.data.train, torch.Generator().manual_seed(0)
         images = distort(torch.tensor(small.images).repeat(GROWTH, 1, 1), 0.5, generator).numpy()
         large = Digits(images, np.tile(small.labels, GROWTH), small.classes)
-        before, after = (kernels.training_seconds(d, self.plan, 3)[0] for d in (small, large))
-        print(f"Training on {len(large)} digits takes {after / before:.1f} times as long")
+        # The small set is timed on both sides of the large one, as a machine's speed drifts.
+        before, long, after = (
+            kernels.training_seconds(d, self.plan)[0] for d in (small, large, small)
+        )
+        ratio = 2 * long / (before + after)
+        print(f"Training on {len(large)} digits takes {ratio:.1f} times as long")
 
         train = self.folder / "large.npz"
         np.savez(train, x=large.images, y=large.labels)
