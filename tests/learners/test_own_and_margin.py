@@ -29,6 +29,13 @@ def test_max_margin_is_scikit_learns_svm(digits, classes):
     np.testing.assert_array_equal(model.scores(digits.images).argmax(1), reference.predict(pixels))
 
 
+@pytest.mark.parametrize(("spare", "warned"), [(0, False), (-1, True)])
+def test_the_svm_warns_of_a_large_set(digits, monkeypatch, capsys, spare, warned):
+    monkeypatch.setattr(max_margin, "LARGE", len(digits) + spare)
+    max_margin.fit(Task(digits, [Trial(np.arange(100), 0)], {"C": 3, "gamma": 0.01}))
+    assert ("leave it out of `methods`" in capsys.readouterr().err) == warned
+
+
 def test_an_svms_grade_is_its_narrowest_margin_against_another_class(digits):
     digits = with_classes(digits, 3)
     x, y = digits.images.reshape(len(digits), -1), digits.labels
