@@ -48,13 +48,13 @@ class Benchmark:
         self.data = load_files(*files, None)
         self.config = [f"usps_sources={json.dumps([str(folder)])}", f"device={device}"]
         self.paper_rows: float | None = None  # their seconds on two cores
-        self.plain = kernels.plain_loop_seconds(self.data.train, self.plan)
         print(f"{processor()}, {os.cpu_count()} cores, torch {torch.__version__}, device {device}")
-        print(f"The plain loop: {self.plain:.1f} s", flush=True)
+        self.last_plain_loop = kernels.plain_loop_seconds(self.data.train, self.plan)
 
     def kernels(self) -> None:
         ours, network = kernels.training_seconds(self.data.train, self.plan)
-        print(f"Training, per network: {ours:.1f} s, {self.plain / ours:.1f} times as fast")
+        plain = self._plain_loop()
+        print(f"Training, per network: {ours:.1f} s to {plain:.1f} s, {plain / ours:.1f} times")
         ours, theirs = kernels.local_fit_seconds(self.data, network, self.plan)
         print(f"Local fits, per setting: {ours:.2f} s to {theirs:.2f} s, {theirs / ours:.1f} times")
 
@@ -106,12 +106,21 @@ class Benchmark:
         cost = run_workflow(
             self.folder / folder, "--cores", str(cores), "--config", *self.config, *arguments
         )
-        print(f"{title}: {cost.seconds:.1f} s, {cost.seconds / self.plain:.1f} plain loops")
+        plain = self._plain_loop()
+        loops = cost.seconds / plain
+        print(f"{title}: {cost.seconds:.1f} s, {loops:.1f} plain loops of {plain:.1f} s")
         _print_profile(cost)
         return cost.seconds
 
+    def _plain_loop(self) -> float:
+        """Its mean seconds before and after the work just done, as a machine's speed drifts."""
+        before = self.last_plain_loop
+        self.last_plain_loop = kernels.plain_loop_seconds(self.data.train, self.plan)
+        return (before + self.last_plain_loop) / 2
+
 
 def _print_profile(cost: Cost) -> None:
+    print(f"    {cost.cpu_seconds.total() / cost.seconds:.2f} cores busy on average")
     for step, seconds in cost.cpu_seconds.most_common():
         print(f"    {step:32}{seconds:6.0f} CPU s{cost.peak_mb[step]:7} MB", flush=True)
 
