@@ -1,5 +1,6 @@
 # make             install into .venv, then run the workflow on all cores
-# make test        run the tests
+# make test        run all tests
+# make test-unit   run those that start no workflow: under a minute
 # make dashboard   show the runs in MLflow's UI
 # make reference   run on USPS, and copy the outcome to results/reference/
 # make benchmark   measure time and memory
@@ -12,13 +13,16 @@ PYTHON ?= python3
 PY := .venv/bin/python
 export PYTHONPATH := $(CURDIR)/src
 
-.PHONY: run test dashboard reference benchmark install
+.PHONY: run test test-unit dashboard reference benchmark install
 
 run: install
 	@$(PY) -m usps_srm.cli.first_run $(ARGS)
 
 test: install
-	$(PY) -m pytest $(ARGS)
+	$(PY) -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+test-unit: install
+	$(PY) -m pytest --numprocesses 2 --dist loadfile -m "not slow" $(ARGS)
 
 dashboard: install
 	@$(PY) -m usps_srm dashboard $(ARGS)

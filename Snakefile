@@ -7,19 +7,19 @@
 configfile: f"{workflow.basedir}/config/config.yaml"
 
 
-include: "workflow/rules/interpreter.smk"
+include: "workflow/rules/workarounds.smk"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/handlers.smk"
 include: "workflow/rules/resources.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/methods.smk"
 include: "workflow/rules/table.smk"
-include: "workflow/rules/theory.smk"
-include: "workflow/rules/local.smk"
-include: "workflow/rules/rejection.smk"
+include: "workflow/rules/studies.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/tracking.smk"
-include: "workflow/rules/software.smk"
+
+
+use_one_environment()
 
 
 rule all:
@@ -28,7 +28,7 @@ rule all:
         TABLE_FILES,
         STUDY_FILES,
         REPORT_FILES,
-        TRACKING_FILES,
+        RECEIPT,
 
 
 onstart:

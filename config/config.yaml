@@ -25,6 +25,7 @@ methods:
   - max_margin
   - modern_cnn
   - modern_local
+baseline: backprop
 studies: [convergence, capacity, structures, local, rejection]
 study_size: full
 
@@ -34,39 +35,8 @@ folds: 3
 device: auto
 tracking_uri: null
 
-# Every combination is a candidate. A tie goes to the earlier one, so the simpler come first.
-grids:
-  backprop:
-    learning_rate: [0.02, 0.01]
-  weight_decay:
-    learning_rate: [0.02]
-    gamma: [1.0e-2, 1.0e-3, 1.0e-4]
-  double_backprop:
-    learning_rate: [0.02]
-    strength: [1.0, 0.3]
-  smoothing:
-    learning_rate: [0.02]
-    sigma: [1.0, 0.75, 0.5]
-  local_srm:
-    neighbours: [300, 200, 100]
-    decay: [0.1, 0.03, 0.01]
-  local_srm_pointwise:
-    neighbours: [200]
-    decay: [0.03]
-    criterion: [bound, scaled_bound, leave_one_out, weighted_leave_one_out]
-  knn:
-    neighbours: [7, 5, 3, 1]
-  nadaraya_watson:
-    width: [3, 2, 1]
-  max_margin:
-    C: [10]
-    gamma: [0.008, 0.012]
-  modern_cnn:
-    learning_rate: [0.02]
-    channels: [32]
-    distortion: [1.4]
-  modern_local:
-    neighbours: [200, 100, 50]
-    decay: [1.0, 0.3, 0.1]
-
+# Each method's default candidates are in its file, in src/usps_srm/methods/. To change some:
+#   grids:
+#     smoothing: {sigma: [1.0, 0.5], gamma: [0, 1.0e-4]}
+grids: {}
 own_methods: {}

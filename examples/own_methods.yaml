@@ -9,3 +9,10 @@ own_methods:
     grid:
       hidden: [32, 128]
       learning_rate: [3e-3]
+  sparse:
+    penalty: examples/penalties.py:sparse_features
+    grid:
+      weight: [0.1]
+  svm_on_features:
+    sklearn: sklearn.svm.SVC
+    features: backprop

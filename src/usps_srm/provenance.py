@@ -11,11 +11,9 @@ from usps_srm.hardware import processor
 
 CHECKOUT = Path(__file__).parents[2]
 TRAINING_LIBRARIES = ("torch", "numpy", "scipy", "scikit-learn")
-# What a candidate or a seed keeps of the job that fitted it.
-FIT_FACTS = ("started", "epochs", "device", "commit", "machine", "versions")
 
 
-def origin() -> dict[str, Any]:
+def surroundings() -> dict[str, Any]:
     """Taken where the fit runs: a cluster's nodes differ from its submitting host."""
     return {
         "commit": commit(),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +12,8 @@ import numpy as np
 
 from usps_srm.errors import UserError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+MEND = "Run the workflow again, with the same config, to make it anew."
 _RECORD = "record.json"
 
 
@@ -32,12 +34,24 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8", newline="")
 
 
+def write_table(path: Path, table: Any, decimals: int | None = None) -> None:
+    """A DataFrame, as CSV."""
+    form = f"%.{decimals}f" if decimals else None
+    write_text(path, table.to_csv(index=False, float_format=form, lineterminator="\n"))
+
+
 def write_record(path: Path, record: Mapping[str, Any]) -> None:
     write_text(path, _encode(record))
 
 
 def read_record(path: Path) -> dict[str, Any]:
-    return _decode(path.read_text(encoding="utf-8"), path)
+    with reading(path):
+        return _decode(path.read_text(encoding="utf-8"), path)
+
+
+def format_of(path: Path) -> int:
+    with reading(path):
+        return int(json.loads(path.read_text(encoding="utf-8"))["format_version"])
 
 
 def write_arrays(
@@ -50,9 +64,20 @@ def write_arrays(
 
 
 def read_arrays(path: Path) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-    with np.load(path, allow_pickle=False) as archive:
-        arrays = dict(archive)
-    return arrays, _decode(arrays.pop(_RECORD).item().decode(), path)
+    with reading(path), path.open("rb") as file:
+        arrays = dict(np.load(file, allow_pickle=False))
+        return arrays, _decode(arrays.pop(_RECORD).item().decode(), path)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Name the file, whatever is wrong with it."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise UserError(f"{path} is missing. {MEND}") from None
+    except (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile) as error:
+        raise UserError(f"{path} is truncated or damaged. {MEND}") from error
 
 
 def _encode(record: Mapping[str, Any]) -> str:

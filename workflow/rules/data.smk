@@ -1,68 +1,69 @@
 # Get the digits, and keep the test labels apart from everything else.
 
+from usps_srm.data.sources import USPS_FILES, holds_usps
+
+USPS = [RUN.data_folder / file.name for file in USPS_FILES]
+if CONFIG.dataset == "usps":
+    SOURCES, OWN_FILES = list(map(str, USPS)), []
+    IS_CURRENT[USPS[0]] = holds_usps(RUN.data_folder)  # their checksums are known
+else:
+    # A user's files are no inputs: Snakemake would read braces in their names as wildcards.
+    SOURCES = [CONFIG.train, CONFIG.test]
+    OWN_FILES = list(filter(None, SOURCES))
+
 
 rule fetch_usps:
     output:
-        train=f"{RESULTS}/data/zip.train.gz",
-        test=f"{RESULTS}/data/zip.test.gz",
+        files=USPS,
     log:
-        f"{LOGS}/fetch_usps.log",
+        RUN.log_file("fetch_usps"),
     localrule: True  # compute nodes often have no internet
     threads: 1
     resources:
         mem_mb=300,
     params:
-        # All sources give the same digits. A function of `output` is a change that reruns nothing.
-        sources=lambda wildcards, output: CONFIG.usps_sources,
+        job=call("fetch", sources=CONFIG.usps_sources),
     shell:
-        "python -m usps_srm.jobs fetch --sources {params.sources:q} --cache resources/usps"
-        " --train {output.train:q} --test {output.test:q} 2>&1 | tee {log:q}"
+        DO_JOB
 
 
 rule prepare_digits:
     input:
-        rules.fetch_usps.output if CONFIG.dataset == "usps" else [],
+        fetched=USPS if CONFIG.dataset == "usps" else [],
     output:
-        train=TRAIN,
-        test_images=TEST_IMAGES,
-        test_labels=TEST_LABELS,
-        summary=DATA_SUMMARY,
+        train=RUN.train_file,
+        test_images=RUN.test_images_file,
+        test_labels=RUN.test_labels_file,
+        summary=RUN.summary_file,
     log:
-        f"{LOGS}/prepare_digits.log",
+        RUN.log_file("prepare_digits"),
     threads: 1
     resources:
         mem_mb=lambda wildcards, attempt: attempt * (4000 if CONFIG.train else 900),
         runtime=lambda wildcards, attempt: attempt * (30 if CONFIG.train else 5),
     params:
-        dataset=CONFIG.dataset,
-        # A user's files are no inputs: Snakemake would read braces in their names as wildcards.
-        train=verbatim(data_files("train")),
-        test=verbatim(data_files("test")),
-        pixel_range=as_json(CONFIG.pixel_range),
-        content=[content_version(Path(path)) for path in (CONFIG.train, CONFIG.test) if path],
-        code=code_version("jobs.prepare"),
+        job=call(
+            "prepare",
+            {"dataset": CONFIG.dataset, "pixel_range": CONFIG.pixel_range, "named": OWN_FILES},
+            outside=OWN_FILES,
+            sources=SOURCES,
+        ),
     shell:
-        "python -m usps_srm.jobs prepare --dataset {params.dataset:q}"
-        " --pixel-range {params.pixel_range:q} --train {params.train:q} --test {params.test:q}"
-        " --output-train {output.train:q} --output-test-images {output.test_images:q}"
-        " --output-test-labels {output.test_labels:q} --output-summary {output.summary:q}"
-        " 2>&1 | tee {log:q}"
+        DO_JOB
 
 
 rule split_folds:
     input:
-        TRAIN,
+        train=RUN.train_file,
     output:
-        FOLDS,
+        folds=RUN.folds_file,
     log:
-        f"{LOGS}/split_folds.log",
+        RUN.log_file("split_folds"),
     threads: 1
     resources:
         mem_mb=memory_mb(400),
         runtime=minutes(0),
     params:
-        folds=CONFIG.folds,
-        code=code_version("jobs.split_folds"),
+        job=call("split_folds", {"count": CONFIG.folds}),
     shell:
-        "python -m usps_srm.jobs split_folds --train {input:q} --folds {params.folds}"
-        " --output {output:q} 2>&1 | tee {log:q}"
+        DO_JOB

@@ -3,7 +3,7 @@
 import time
 
 STARTED = time.time()
-TABLE = Path(RESULTS, "error_table.md")
+TABLE = RUN.markdown_file
 
 
 def check_before_starting():
@@ -25,7 +25,7 @@ def check_before_starting():
 
 def print_errors():
     """Snakemake's account of a failed job buries its message, and a cluster never shows it."""
-    logs = [log for log in Path(LOGS).rglob("*.log") if log.stat().st_mtime >= STARTED]
+    logs = [log for log in RUN.log_folder.rglob("*.log") if log.stat().st_mtime >= STARTED]
     for message in dict.fromkeys(filter(None, map(error_in, sorted(logs)))):
         print(f"\nError: {message}", file=sys.stderr)
     if is_table_wanted() and TABLE.exists() and not is_table_current():
@@ -50,6 +50,6 @@ def is_table_current():
 def print_table():
     if is_table_wanted():
         print(f"\n{TABLE.read_text(encoding='utf-8')}")
-        for warning in read_record(Path(DATA_SUMMARY))["warnings"]:
+        for warning in RUN.data().warnings:
             print(f"Warning: {warning}")
-        print(f"All results are in {RESULTS}/.")
+        print(f"All results are in {RUN.folder}/.")

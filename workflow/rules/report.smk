@@ -1,93 +1,82 @@
 # The figures and report.html. They only read results, so editing them trains nothing.
 
-from usps_srm.planning import figures
-from usps_srm.planning.versions import PACKAGE
+from usps_srm.pipeline_files import PACKAGE
+from usps_srm.runs.paths import METHOD_FIGURES
 
 
 report: "../report/workflow.rst"
 
 
-STUDY_FILES = [path for study in CONFIG.studies for path in STUDY_OUTPUTS[study]]
-METHOD_FIGURES = [figure(name, "Methods") for name in figures.METHOD_FIGURES]
-STUDY_FIGURES = [figure(figures.STUDY_FIGURES[study], "Studies") for study in CONFIG.studies]
+SHOWN = [RUN.table_file, RUN.summary_file, *PLAN.result_files()]
+METHOD_CODE = [f"usps_srm.methods.{name}" for name in registry.ids_in("methods")]
+FIGURE_NAMES = [*METHOD_FIGURES, *(STUDIES[name].figure for name in CONFIG.studies)]
 
 
 rule plot_methods:
     input:
-        METHOD_PREDICTIONS,
-        table=rules.tabulate_errors.output.table,
-        results=METHOD_RESULTS,
-        summary=DATA_SUMMARY,
+        results=SHOWN,
     output:
-        METHOD_FIGURES,
+        figures=[
+            report(RUN.figure_file(name), f"../report/{name}.rst", "Methods")
+            for name in METHOD_FIGURES
+        ],
     log:
-        f"{LOGS}/plot_methods.log",
+        RUN.log_file("plot_methods"),
     localrule: True
     threads: 1
     resources:
         mem_mb=memory_mb(400),
     params:
-        code=code_version("jobs.plot_methods"),
+        job=call("report:plot_methods", code=METHOD_CODE),
     shell:
-        "python -m usps_srm.jobs plot_methods --table {input.table:q} --results {input.results:q}"
-        " --summary {input.summary:q} --figures {output:q} 2>&1 | tee {log:q}"
+        DO_JOB
 
 
-if CONFIG.studies:
+for ID, STUDY in STUDIES.items():
 
-    rule plot_studies:
+    rule:
+        name:
+            f"plot_{ID}"
         input:
-            METHOD_PREDICTIONS,
-            table=rules.tabulate_errors.output.table,
-            results=METHOD_RESULTS,
-            summary=DATA_SUMMARY,
-            studies=STUDY_FILES,
+            results=SHOWN,
+            tables=STUDY_TABLES[ID],
         output:
-            STUDY_FIGURES,
+            figure=report(RUN.figure_file(STUDY.figure), "../report/study.rst", "Studies"),
         log:
-            f"{LOGS}/plot_studies.log",
+            RUN.log_file(f"plot_{ID}"),
         localrule: True
         threads: 1
         resources:
             mem_mb=memory_mb(400),
         params:
-            code=code_version("jobs.plot_studies"),
+            job=call("report:plot_study", {"study": ID}, [f"usps_srm.studies.{ID}", *METHOD_CODE]),
+            caption=later(str, STUDY.caption),
         shell:
-            "python -m usps_srm.jobs plot_studies --table {input.table:q}"
-            " --results {input.results:q} --summary {input.summary:q} --studies {input.studies:q}"
-            " --figures {output:q} 2>&1 | tee {log:q}"
-
-
-FIGURE_FILES = [str(path) for path in (*METHOD_FIGURES, *STUDY_FIGURES)]
+            DO_JOB
 
 
 rule write_report:
     input:
-        METHOD_PREDICTIONS,
-        table=rules.tabulate_errors.output.table,
-        results=METHOD_RESULTS,
-        summary=DATA_SUMMARY,
-        studies=STUDY_FILES,
-        figures=FIGURE_FILES,
-        test_images=TEST_IMAGES,
-        config=rules.describe_run.output.config,
-        provenance=rules.describe_run.output.provenance,
+        results=[*SHOWN, *rules.describe_run.output, RUN.test_images_file],
+        tables=STUDY_FILES,
+        figures=[RUN.figure_file(name) for name in FIGURE_NAMES],
     output:
-        report(f"{RESULTS}/report.html", caption="../report/report.rst", category="Report"),
+        page=report(RUN.report_file, "../report/report.rst", "Report"),
     log:
-        f"{LOGS}/write_report.log",
+        RUN.log_file("write_report"),
     localrule: True
     threads: 1
     resources:
         mem_mb=memory_mb(300),
     params:
-        code=code_version("jobs.write_report"),
-        templates=content_version(PACKAGE / "reporting/templates"),
+        job=call(
+            "report:write_page",
+            {"studies": CONFIG.studies},
+            code=[*METHOD_CODE, *(f"usps_srm.studies.{name}" for name in CONFIG.studies)],
+            outside=[PACKAGE / "reporting/templates"],
+        ),
     shell:
-        "python -m usps_srm.jobs write_report --table {input.table:q} --results {input.results:q}"
-        " --summary {input.summary:q} --studies {input.studies:q} --figures {input.figures:q}"
-        " --test-images {input.test_images:q} --config {input.config:q}"
-        " --provenance {input.provenance:q} --output {output:q} 2>&1 | tee {log:q}"
+        DO_JOB
 
 
-REPORT_FILES = [*FIGURE_FILES, *rules.write_report.output]
+REPORT_FILES = [*rules.write_report.input.figures, RUN.report_file]

@@ -7,7 +7,7 @@ SNAKEMAKE_MB = 400  # on a node, two Snakemake processes wrap each job
 
 
 def size_against_usps():
-    train = Path(TRAIN)
+    train = RUN.train_file
     return max(1, train.stat().st_size / 1e6 / USPS_MB) if train.exists() else 1
 
 
@@ -30,7 +30,7 @@ def minutes(seconds_on_usps):
 
 def method_minutes(method):
     entry = PLAN.methods[method]
-    passes = CONFIG.epochs / 30 if entry.trains_in_passes else 1
+    passes = PLAN.most_epochs(method) / 30 if entry.is_network else 1
     return minutes(entry.seconds * entry.together * passes)
 
 
@@ -47,8 +47,3 @@ def gpus(method):
 # A local resource is counted on each machine alone, so this holds back no cluster's queue.
 resource_scopes:
     gpu="local",
-
-
-# Snakemake hands out counts, not cards: jobs that run side by side would all fill the first one.
-if "gpu" not in workflow.global_resources:
-    workflow.register_resource("gpu", 1)

@@ -12,11 +12,12 @@ from snakemake_interface_common.exceptions import WorkflowError
 
 from usps_srm.cli.console import plain_errors
 from usps_srm.cli.launch import CONFIGS, SNAKEMAKE, snakemake_arguments
-from usps_srm.data.sources import USPS_FILES, fetch_usps
+from usps_srm.data.sources import CACHE, fetch_usps, holds_usps
 from usps_srm.errors import UserError
+from usps_srm.planning.as_typed import as_typed
 from usps_srm.planning.config import Config, read_config
+from usps_srm.planning.plan import Plan
 
-CACHE = Path("resources/usps")
 NOTICE = f"""
 USPS IS OUT OF REACH, so this run uses scikit-learn's bundled digits, in results/digits/.
 That is NOT the paper's experiment, and its error rates do not compare with the paper's.
@@ -49,15 +50,14 @@ def _read_config(given: Namespace) -> Config:
         merged = ConfigSettings(config=parse_config(given.config), configfiles=files)
     except (OSError, ValueError, WorkflowError) as error:
         raise UserError(f"cannot read the config: {error}") from error
-    return read_config(merged.overwrite_config)
+    return read_config(as_typed(merged.overwrite_config, files, given.config or []))
 
 
 def _why_usps_is_missing(config: Config) -> str | None:
-    fetched = Path("results", str(config.name), "data")
-    if config.dataset != "usps" or all((fetched / file.name).exists() for file in USPS_FILES):
+    if config.dataset != "usps" or holds_usps(Plan(config).run.data_folder):
         return None
     try:
-        fetch_usps(config.usps_sources, CACHE)
+        fetch_usps(config.usps_sources)
     except UserError as error:
         return str(error)
     return None

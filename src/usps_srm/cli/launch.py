@@ -8,10 +8,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from usps_srm.errors import UserError
+from usps_srm.pipeline_files import PIPELINE
 
-PACKAGE = Path(__file__).parents[1]
-# A wheel carries the workflow inside the package; a checkout has it at the top.
-PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
 CONFIGS = {path.stem: path for path in sorted(PIPELINE.glob("config/*.yaml"))}
 PROFILES = {path.name: path for path in sorted(PIPELINE.glob("workflow/profiles/*"))}
 CONFIG, CONFIGFILE = ("--config", "-C"), ("--configfile", "--configfiles")

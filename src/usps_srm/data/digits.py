@@ -20,6 +20,10 @@ class Digits:
     def __len__(self) -> int:
         return len(self.labels)
 
+    @property
+    def rows(self) -> np.ndarray:
+        return as_rows(self.images)
+
     def take(self, rows: np.ndarray) -> "Digits":
         return Digits(self.images[rows], self.labels[rows], self.classes)
 
@@ -33,9 +37,19 @@ class Digits:
         return cls(arrays["images"], arrays["labels"], tuple(record["classes"]))
 
 
+def as_rows(images: np.ndarray) -> np.ndarray:
+    """(n, 16, 16) -> (n, 256), as estimators take them."""
+    return images.reshape(len(images), -1)
+
+
 def load_test_images(path: Path) -> np.ndarray:
     return read_arrays(path)[0]["images"]
 
 
 def load_test_labels(path: Path) -> np.ndarray:
     return read_arrays(path)[0]["labels"]
+
+
+def load_folds(path: Path) -> np.ndarray:
+    """(n,): the fold that holds out each training digit."""
+    return read_arrays(path)[0]["fold"]

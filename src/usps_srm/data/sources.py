@@ -16,6 +16,7 @@ from usps_srm.storage import replacing
 
 TOTAL_SECONDS = 50.0  # leaves the workflow time to start and stop within a minute
 PATIENCE_SECONDS = 10.0
+CACHE = Path("resources/usps")
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,17 @@ USPS_FILES = (
 )
 
 
-def fetch_usps(sources: Sequence[str], cache: Path) -> tuple[bytes, bytes]:
+def fetch_usps(sources: Sequence[str], cache: Path = CACHE) -> tuple[bytes, bytes]:
     """The training and test files, gzipped. Downloads are also kept in `cache`."""
     train, test = fetch_files(USPS_FILES, sources, cache)
     return train, test
+
+
+def holds_usps(folder: Path) -> bool:
+    try:
+        return all(_from_folder(str(folder), file) for file in USPS_FILES)
+    except SourceError:
+        return False
 
 
 def fetch_files(

@@ -1,8 +1,16 @@
 """The choice among a method's candidates, from held-out training digits alone."""
 
-from dataclasses import dataclass
+import json
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
+
+from usps_srm.errors import UserError
+from usps_srm.planning.candidates import describe, file_key
+from usps_srm.runs.fits import Fits
+from usps_srm.runs.records import Candidate, Selection, Setting
 
 GUESSING = 0.95  # of the error of always naming the commonest class
 TELLING = 20  # errors that guessing must make on one fold, for that fold to be judged alone
@@ -17,6 +25,53 @@ class Standing:
     behind_se_pct: float  # the standard error of that paired difference
     status: str  # ok, guessing or diverged
     chosen: bool
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """One candidate on one fold."""
+
+    job: str
+    fits: Fits
+    fold: int
+    position: int  # among the settings that shared the fit
+
+    @property
+    def setting(self) -> Setting:
+        return self.fits.record.settings[self.position]
+
+
+def select(
+    method: str,
+    order: list[Setting],
+    jobs: list[tuple[str, Fits]],
+    labels: np.ndarray,
+    fold: np.ndarray,
+) -> Selection:
+    """`order` lists the settings as the grid does, which decides ties."""
+    by_request: dict[str, list[HeldOut]] = defaultdict(list)
+    for job, fits in jobs:
+        for position, asked in enumerate(fits.record.requested):
+            by_request[_identity(asked)] += [HeldOut(job, fits, n, position) for n in fits.trials]
+    in_order = [by_request[_identity(setting)] for setting in order]
+    # On a small set, several requested neighbourhoods shrink to the same candidate.
+    candidates = list({_identity(parts[0].setting): parts for parts in in_order}.values())
+
+    predicted = np.empty((len(candidates), len(labels)), np.int64)
+    for row, parts in zip(predicted, candidates, strict=True):
+        for part in parts:
+            row[fold == part.fold] = part.fits.scores[part.fold][part.position].argmax(axis=1)
+    diverged = [any(p.fits.has_diverged(p.fold, p.position) for p in parts) for parts in candidates]
+    if all(diverged):
+        raise UserError(f"every candidate of {method} diverged. Give its grid gentler values.")
+    standings = rank(predicted, np.array(diverged), labels, fold)
+    return Selection(
+        method=method,
+        candidates=[
+            Candidate(**_describe(parts), **asdict(standing))
+            for parts, standing in zip(candidates, standings, strict=True)
+        ],
+    )
 
 
 def rank(
@@ -53,3 +108,20 @@ def _is_guessing(wrong: np.ndarray, labels: np.ndarray, folds: list[np.ndarray])
 
     judged = [np.ones(len(labels), bool), *(f for f in folds if guessing_errors(f) >= TELLING)]
     return np.any([wrong[:, r].sum(axis=1) >= GUESSING * guessing_errors(r) for r in judged], 0)
+
+
+def _identity(setting: Setting) -> str:
+    return json.dumps(setting, sort_keys=True)
+
+
+def _describe(parts: list[HeldOut]) -> dict[str, Any]:
+    first, curves = parts[0], [part.fits.trials[part.fold].curves for part in parts]
+    records = [part.fits.record for part in parts]
+    return {
+        "setting": first.setting,
+        "label": describe(first.setting),
+        "key": file_key(first.setting),
+        "job": first.job,
+        "curves": {name: np.mean([c[name] for c in curves], axis=0).tolist() for name in curves[0]},
+        **records[0].share(sum(r.seconds / len(r.trials) / len(r.settings) for r in records)),
+    }

@@ -4,29 +4,24 @@ import re
 from typing import Any
 
 import pandas as pd
+from tabulate import tabulate
 
-from usps_srm.planning.methods import BASELINE, HUMAN_PCT
+from usps_srm.published import HUMAN_PCT, PAPER_TRAIN_COUNT
+from usps_srm.runs.records import DataSummary
 
-PAPER_TRAIN_COUNT = 9709
 HEADINGS = {"theory": "More of the theory", "modern": "Beyond 1991", "own": "Your methods"}
 
 
-def to_markdown(table: pd.DataFrame, data: dict[str, Any]) -> str:
-    """`data` is the record that `prepare` writes."""
+def to_markdown(table: pd.DataFrame, data: DataSummary) -> str:
     rows = []
     for family, members in table.groupby("family", sort=False):
         if family in HEADINGS and table["family"].nunique() > 1:
             rows.append({"Method": f"*{HEADINGS[str(family)]}*"})
         rows += [_cells(row) for row in members.itertuples()]
     columns = [c for c in rows[-1] if any(row.get(c) for row in rows)]
-    widths = [max(len(c), *(len(row.get(c, "")) for row in rows)) for c in columns]
-
-    def line(cells: list[str]) -> str:
-        return f"| {' | '.join(c.ljust(w) for c, w in zip(cells, widths, strict=True))} |"
-
-    lines = [line(columns), line(["-" * width for width in widths])]
-    lines += [line([row.get(c, "") for c in columns]) for row in rows]
-    return "\n".join([*lines, "", *_notes(table, data)]) + "\n"
+    cells = [[row.get(column, "") for column in columns] for row in rows]
+    text = tabulate(cells, columns, tablefmt="github", disable_numparse=True)
+    return "\n".join([text, "", *_notes(table, data)]) + "\n"
 
 
 def _cells(row: Any) -> dict[str, str]:
@@ -47,21 +42,22 @@ def _cells(row: Any) -> dict[str, str]:
     }
 
 
-def _notes(table: pd.DataFrame, data: dict[str, Any]) -> list[str]:
+def _notes(table: pd.DataFrame, data: DataSummary) -> list[str]:
     seeds = table["seeds"].max()
     over = f"mean ± standard deviation over {seeds} seeds" if seeds > 1 else "one seed"
-    notes = [f"Test error in percent on {data['test_count']} digits: {over}."]
+    notes = [f"Test error in percent on {data.test_count} digits: {over}."]
     if table["gain_pct"].notna().any():
-        notes.append(f"Gains are points under `{BASELINE}`, with a paired 95% interval.")
-    if data["dataset"] == "usps":
+        baseline = table["baseline"].iloc[0]
+        notes.append(f"Gains are points under `{baseline}`, with a paired 95% interval.")
+    if data.dataset == "usps":
         notes.append(
             f"The paper trained on {PAPER_TRAIN_COUNT} digits, printed ones among them; we train "
-            f"on the {data['train_count']} public ones. The test digits are the same, and people "
+            f"on the {data.train_count} public ones. The test digits are the same, and people "
             f"misread {HUMAN_PCT}% of them."
         )
     else:
-        notes.append(f"Trained on {data['train_count']} digits of {_escape(data['dataset'])}.")
-    unseen = table[table["paper_gain_pct"].notna() & (table["gain_verdict"] != "gain")]["method"]
+        notes.append(f"Trained on {data.train_count} digits of {_escape(data.dataset)}.")
+    unseen = table[(table["paper_gain_pct"] > 0) & (table["gain_verdict"] != "gain")]["method"]
     if len(unseen):
         notes.append(f"The gain that the paper claims does not show for `{'`, `'.join(unseen)}`.")
     return notes + [

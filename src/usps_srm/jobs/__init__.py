@@ -1,1 +1,1 @@
-"""One module a workflow step. Each `run` wires files to library functions."""
+"""The steps that every run has. Each `run` wires files to library functions."""

@@ -1,46 +1,35 @@
-"""`python -m usps_srm.jobs STEP --some-name VALUE ...` calls `jobs.STEP.run(some_name=VALUE)`.
+"""`python -m usps_srm.jobs JOB` does a `Job`, given as JSON, and records what it was made from.
 
-The annotations of `run` say how to read each value: a `Path`, `str`, `int` or `float` as it
-stands, a `list` of those as any number of words, and anything else as JSON.
+Its function gets, by name, those of the job's files and settings that it asks for, as the types
+that it asks for. `folder` is the run's.
 """
 
-import argparse
-import importlib
+import gc
 import inspect
-import json
+import pkgutil
 import sys
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, get_args, get_origin
+import warnings
+
+from pydantic import validate_call
 
 from usps_srm.errors import UserError
-
-PLAIN_TYPES = (Path, str, int, float)
-
-
-def parse_arguments(run: Callable[..., None], words: list[str]) -> dict[str, Any]:
-    parser = argparse.ArgumentParser(description=run.__doc__, allow_abbrev=False)
-    for name, parameter in inspect.signature(run).parameters.items():
-        is_list = get_origin(parameter.annotation) is list
-        kind = get_args(parameter.annotation)[0] if is_list else parameter.annotation
-        parser.add_argument(
-            f"--{name.replace('_', '-')}",
-            type=kind if kind in PLAIN_TYPES else json.loads,
-            nargs="*" if is_list else None,
-            required=parameter.default is parameter.empty,
-            default=parameter.default,
-        )
-    return vars(parser.parse_args(words))
+from usps_srm.runs.origins import Job
 
 
-def main() -> None:
-    step, *words = sys.argv[1:]
-    run = importlib.import_module(f"usps_srm.jobs.{step}").run
-    try:
-        run(**parse_arguments(run, words))
-    except UserError as error:
-        sys.exit(f"\nError: {error}\n")
+def do(job: Job) -> None:
+    origin = job.origin()  # first, so that an edit while it runs is noticed
+    function = pkgutil.resolve_name(job.function)
+    offered = {"folder": job.folder, **job.inputs, **job.outputs, **job.settings, **job.aside}
+    wanted = inspect.signature(function).parameters
+    validate_call(function)(**{name: offered[name] for name in wanted})
+    job.record(origin)
 
 
 if __name__ == "__main__":
-    main()
+    gc.set_threshold(50_000)  # else a fifth of the time to import torch goes on collecting
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    try:
+        do(Job.model_validate_json(sys.argv[1]))
+    except UserError as error:
+        sys.exit(f"\nError: {error}\n")
+    gc.freeze()  # spares the last collection

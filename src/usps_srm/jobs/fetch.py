@@ -1,4 +1,4 @@
-"""Get the two USPS files."""
+"""Copy or download the two USPS files from the first source that has them intact."""
 
 from pathlib import Path
 
@@ -6,8 +6,7 @@ from usps_srm.data.sources import fetch_usps
 from usps_srm.storage import replacing
 
 
-def run(sources: list[str], cache: Path, train: Path, test: Path) -> None:
-    """Copy or download the USPS files from the first source that has them intact."""
-    for path, payload in zip((train, test), fetch_usps(sources, cache), strict=True):
+def run(sources: list[str], files: list[Path]) -> None:
+    for path, payload in zip(files, fetch_usps(sources), strict=True):
         with replacing(path) as scratch:
             scratch.write_bytes(payload)

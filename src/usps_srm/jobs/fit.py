@@ -1,38 +1,35 @@
-"""Fit the chosen candidate on all training digits, and score the test images."""
+"""Fit a candidate on all training digits, and score the test images."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from usps_srm.data.digits import Digits, load_test_images
 from usps_srm.errors import UserError
-from usps_srm.evaluation.trials import run_trials
-from usps_srm.learners.base import Trial
-from usps_srm.learners.stored import pack_states
-from usps_srm.storage import read_record, write_arrays
+from usps_srm.estimators.trial import Trial
+from usps_srm.planning.candidates import describe
+from usps_srm.runs.fits import by_trial
+from usps_srm.runs.records import Learner, Setting
+from usps_srm.runs.trials import run_trials
 
 
 def run(
     train: Path,
     test_images: Path,
-    selection: Path,
     base: list[Path],
-    learner: dict[str, Any],
+    method: str,
+    learner: Learner,
+    setting: Setting,
     seeds: list[int],
-    output: Path,
+    fitted: Path,
 ) -> None:
-    choice = read_record(selection)
-    digits, images = Digits.load(train), load_test_images(test_images)
+    digits, images = Digits.load(train), dict.fromkeys(seeds, load_test_images(test_images))
     trials = {seed: Trial(np.arange(len(digits)), seed) for seed in seeds}
-    outcome = run_trials(
-        learner, [choice["setting"]], digits, trials, dict.fromkeys(seeds, images), base
-    )
-    for seed, model in outcome.models.items():
-        if model.diverged or not np.isfinite(outcome.scores[seed]).all():
+    fits = run_trials(learner, [setting], digits, trials, images, by_trial(base))
+    for seed in seeds:
+        if fits.has_diverged(seed):
             raise UserError(
-                f"{choice['method']} with {choice['label']} diverged on seed {seed}. "
+                f"{method} with {describe(setting)} diverged on seed {seed}. "
                 "Take that candidate out of its grid."
             )
-    scores = {f"scores/{seed}": values for seed, values in outcome.scores.items()}
-    write_arrays(output, scores | pack_states(outcome.models), outcome.record)
+    fits.save(fitted)

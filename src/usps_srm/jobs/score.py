@@ -1,6 +1,5 @@
 """Compare a method's predictions with the test labels."""
 
-from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +7,9 @@ import numpy as np
 
 from usps_srm.data.digits import load_test_labels
 from usps_srm.evaluation.statistics import wilson_interval
-from usps_srm.provenance import FIT_FACTS
-from usps_srm.storage import read_arrays, read_record, write_arrays, write_record
+from usps_srm.runs.fits import Fits
+from usps_srm.runs.records import DataSummary, Result, SeedResult, Selection
+from usps_srm.storage import write_arrays
 
 
 def run(
@@ -19,17 +19,16 @@ def run(
     fitted: list[Path],
     test_labels: Path,
     summary: Path,
-    output_result: Path,
-    output_predictions: Path,
+    result: Path,
+    answers: Path,
 ) -> None:
-    labels, choice, data = (
-        load_test_labels(test_labels),
-        read_record(selection),
-        read_record(summary),
-    )
-    # A method with no randomness was fitted once, and that fit stands for every seed.
-    fits = [dict(fit) for fit in islice(cycle(_read_fits(fitted, output_result.parent)), seeds)]
-    scores = np.stack([fit.pop("scores") for fit in fits])  # (seeds, n, classes)
+    labels, data = load_test_labels(test_labels), DataSummary.load(summary)
+    choice, files = Selection.load(selection), {path: Fits.load(path) for path in fitted}
+    assert all(fits.record.settings == [choice.setting] for fits in files.values())
+    trials = [(path, fits, t) for path, fits in files.items() for t in fits.record.trials]
+    trials *= seeds // len(trials)  # with no randomness, one fit stands for every seed
+
+    scores = np.stack([fits.scores[t.number][0] for _, fits, t in trials])  # (seeds, n, classes)
     predicted = scores.argmax(axis=2)
     runner_up, best = np.moveaxis(np.sort(scores, axis=2)[..., -2:], 2, 0)
     errors = (predicted != labels).sum(axis=1)
@@ -37,40 +36,27 @@ def run(
     low, high = wilson_interval(errors.mean() / len(labels), len(labels))
 
     arrays = {"labels": labels, "predicted": predicted, "confidence": best - runner_up}
-    write_arrays(output_predictions, arrays, {"method": row["method"], "classes": data["classes"]})
-    result = {
+    write_arrays(answers, arrays, {"method": choice.method, "classes": data.classes})
+    Result(
+        **dict(choice),
         **row,
-        "dataset": data["dataset"],
-        "data_checksum": data["checksum"],
-        "setting": choice["setting"],
-        "label": choice["label"],
-        "test_count": len(labels),
-        "errors": errors.mean(),
-        "error_pct": rates.mean(),
-        "seed_sd_pct": rates.std(ddof=1) if seeds > 1 else None,
-        "ci_low_pct": 100 * low,
-        "ci_high_pct": 100 * high,
-        "candidates": choice["candidates"],
-        "seeds": [
-            {"seed": seed, "errors": int(errors[seed]), "error_pct": rates[seed], **fit}
-            for seed, fit in enumerate(fits)
-        ],
-    }
-    write_record(output_result, result)
-
-
-def _read_fits(paths: list[Path], folder: Path) -> list[dict[str, Any]]:
-    fits = []
-    for path in paths:
-        arrays, job = read_arrays(path)
-        for trial in job["trials"]:
-            fits.append(
-                {
-                    "scores": arrays[f"scores/{trial['number']}"][0],
-                    "file": path.relative_to(folder).as_posix(),
-                    "curves": trial["curves"],
-                    "seconds": job["seconds"] / len(job["trials"]),
-                    **{key: job[key] for key in FIT_FACTS},
-                }
+        dataset=data.dataset,
+        data_checksum=data.checksum,
+        test_count=len(labels),
+        errors=errors.mean(),
+        error_pct=rates.mean(),
+        seed_sd_pct=rates.std(ddof=1) if seeds > 1 else None,
+        ci_low_pct=100 * low,
+        ci_high_pct=100 * high,
+        seeds=[
+            SeedResult(
+                seed=seed,
+                errors=int(errors[seed]),
+                error_pct=rates[seed],
+                file=path.relative_to(result.parent).as_posix(),
+                curves=trial.curves,
+                **fits.record.share(fits.record.seconds / len(fits.trials)),
             )
-    return fits
+            for seed, (path, fits, trial) in enumerate(trials)
+        ],
+    ).save(result)

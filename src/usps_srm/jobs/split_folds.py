@@ -7,5 +7,5 @@ from usps_srm.evaluation.folds import assign_folds
 from usps_srm.storage import write_arrays
 
 
-def run(train: Path, folds: int, output: Path) -> None:
-    write_arrays(output, {"fold": assign_folds(Digits.load(train), folds)})
+def run(train: Path, count: int, folds: Path) -> None:
+    write_arrays(folds, {"fold": assign_folds(Digits.load(train), count)})

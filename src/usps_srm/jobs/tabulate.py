@@ -2,15 +2,17 @@
 
 from pathlib import Path
 
-from usps_srm.evaluation.scored import Scored
 from usps_srm.evaluation.table import error_table, predictions_table
 from usps_srm.evaluation.table_text import to_markdown
-from usps_srm.storage import read_record, write_text
+from usps_srm.runs.folder import Run
+from usps_srm.storage import write_table, write_text
 
 
-def run(results: list[Path], summary: Path, table: Path, markdown: Path, predictions: Path) -> None:
-    methods = [Scored.load(path) for path in results]
-    errors = error_table(methods)
-    write_text(table, errors.to_csv(index=False, float_format="%.4f", lineterminator="\n"))
-    write_text(markdown, to_markdown(errors, read_record(summary)))
-    write_text(predictions, predictions_table(methods).to_csv(index=False, lineterminator="\n"))
+def run(
+    folder: Path, methods: list[str], baseline: str, table: Path, markdown: Path, predictions: Path
+) -> None:
+    scored = [Run(folder).scored(method) for method in methods]
+    errors = error_table(scored, baseline)
+    write_table(table, errors, decimals=4)
+    write_text(markdown, to_markdown(errors, Run(folder).data()))
+    write_table(predictions, predictions_table(scored))

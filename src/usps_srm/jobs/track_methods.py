@@ -7,12 +7,15 @@ from pathlib import Path
 from filelock import Timeout
 
 from usps_srm.errors import UserError
-from usps_srm.tracking.entries import finished_results, method_entries
+from usps_srm.runs.folder import Run
+from usps_srm.tracking.entries import method_groups
 from usps_srm.tracking.receipts import is_due, note_attempt
 from usps_srm.tracking.store import Store
 
 
-def run(folder: Path, methods: list[str]) -> None:
+def run(folder: Path, methods: list[str], offered: Path) -> None:
+    offered.parent.mkdir(exist_ok=True)
+    offered.touch()
     store = Store.choose(folder.parent, None)
     try:
         # A busy store is left to a later job, as waiting would keep a core from training.
@@ -23,7 +26,7 @@ def run(folder: Path, methods: list[str]) -> None:
 
 
 def _log_if_due(store: Store, folder: Path, methods: list[str]) -> None:
-    groups = [method_entries(folder, result) for result in finished_results(folder, methods)]
+    groups, _ = method_groups(Run(folder), methods)  # the others are still being made
     digests = {parent.key: parent.digest for parent, *_ in groups}
     seconds = {parent.key: parent.metrics["seconds"] or 0 for parent, *_ in groups}
     if not is_due(folder, store, digests, seconds):

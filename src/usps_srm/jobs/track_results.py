@@ -3,20 +3,21 @@
 from pathlib import Path
 
 from usps_srm.errors import UserError
+from usps_srm.runs.folder import Run
 from usps_srm.storage import write_record
 from usps_srm.tracking.connection import connect
 from usps_srm.tracking.restore import log_folder
 from usps_srm.tracking.store import Store
 
 
-def run(folder: Path, generation: int, output: Path) -> None:
+def run(folder: Path, receipt: Path) -> None:
     store = Store.choose(folder.parent, None)
     try:
         with connect(store) as client:
-            log_folder(client, store, folder, only=True)
+            log_folder(client, store, Run(folder), only=True)
     except UserError as error:
         raise UserError(
             f"{error}\nThe table and all other results are complete in {folder}. "
             "Run the same command again to log them; nothing will be trained."
         ) from None
-    write_record(output, {"store": store.identity, "generation": generation})
+    write_record(receipt, {"store": store.identity})

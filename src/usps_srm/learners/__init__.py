@@ -1,1 +1,1 @@
-"""The learning machines. One module a method; `base` says what a learner is."""
+"""Only what the MLflow models of format 1 import. The learners are in `usps_srm.estimators`."""

@@ -6,7 +6,7 @@ import re
 from itertools import product
 from typing import Any
 
-Setting = dict[str, Any]  # one candidate
+from usps_srm.runs.records import Setting
 
 LONGEST_KEY = 100
 

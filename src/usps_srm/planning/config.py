@@ -3,35 +3,27 @@
 import difflib
 import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
-    TypeAdapter,
     ValidationError,
+    create_model,
+    model_serializer,
     model_validator,
 )
 
 from usps_srm.errors import UserError
-from usps_srm.planning.grids import (
-    Anything,
-    Count,
-    Grids,
-    Positive,
-    Section,
-    Values,
-    without_repeats,
-)
-from usps_srm.planning.methods import BUILT_IN
+from usps_srm.planning.method import Method
+from usps_srm.planning.own_methods import Identifier, OwnMethod
+from usps_srm.planning.registry import built_in_methods, ids_in
+from usps_srm.planning.settings import Anything, Count, Section, Values, existing, without_repeats
+from usps_srm.published import PAPER_BASELINE
 
 BUNDLED_DATASETS = ("usps", "digits")
 RESERVED_NAMES = re.compile(r"reference|mlflow\..*|mlartifacts", re.IGNORECASE)
-DEFAULT_LEARNING_RATE = 3e-3
-
-Study = Literal["convergence", "capacity", "structures", "local", "rejection"]
 
 
 def _words(value: Any) -> Any:
@@ -53,41 +45,32 @@ def _folder_name(name: str) -> str:
     return name
 
 
-def _existing(path: str) -> str:
-    expanded = Path(path).expanduser()
-    if not path or not expanded.exists():
-        raise ValueError(f"there is no such file or folder (looking from {Path.cwd()})")
-    return str(expanded)
-
-
 Words = BeforeValidator(_words)
 Once = AfterValidator(without_repeats)
 FolderName = Annotated[str, AfterValidator(_folder_name)]
-ExistingPath = Annotated[str, AfterValidator(_existing)]
-Identifier = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,49}$")]
+ExistingPath = Annotated[str, AfterValidator(existing)]
+StudyId = Literal[*ids_in("studies")]  # type: ignore[valid-type]
 
 
-class OwnMethod(Section):
-    sklearn: str | None = None
-    torch: str | None = None
-    grid: dict[Identifier, Values[Anything]] = Field(default_factory=dict)
+class Grid(Section):
+    @model_serializer
+    def _given(self) -> dict[str, list[Any]]:
+        return {name: values for name, values in self if values is not None}
 
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if bool(self.sklearn) == bool(self.torch):
-            raise ValueError("give either `sklearn: module.Class` or `torch: file.py:Class`")
-        if self.torch:
-            file, _, name = self.torch.rpartition(":")
-            if not file.endswith(".py"):
-                raise ValueError("write `torch` as file.py:Class")
-            self.torch = f"{_existing(file)}:{name}"
-            self.grid.setdefault("learning_rate", [DEFAULT_LEARNING_RATE])
-            for key, kind in (("learning_rate", Positive), ("batch_size", Count)):
-                try:
-                    TypeAdapter(list[kind]).validate_python(self.grid.get(key, []), strict=True)  # type: ignore[valid-type]
-                except ValidationError as error:
-                    raise ValueError(f"grid.{key}: {error.errors()[0]['msg']}") from None
-        return self
+
+def _grid_field(name: str, method: Method) -> tuple[type[Grid], Grid]:
+    """A setting that the config leaves out keeps the method's default values, if it has any."""
+    kinds = method.settings | {key: Anything for key in method.grid if key not in method.settings}
+    fields: dict[str, Any] = {
+        key: (Values[kind], method.grid.get(key))  # type: ignore[valid-type]
+        for key, kind in kinds.items()
+    }
+    grid = create_model(name, __base__=Grid, **fields)
+    return grid, grid()
+
+
+_GRID_FIELDS: dict[str, Any] = {n: _grid_field(n, m) for n, m in built_in_methods().items()}
+Grids = create_model("Grids", __base__=Section, **_GRID_FIELDS)
 
 
 class Config(Section):
@@ -98,14 +81,15 @@ class Config(Section):
     name: FolderName | None
     usps_sources: Annotated[list[str], Words]
     methods: Annotated[list[str], Words, Once]
-    studies: Annotated[list[Study], Words, Once]
+    studies: Annotated[list[StudyId], Words, Once]
+    baseline: str
     study_size: Literal["full", "small"]
     seeds: Annotated[Count, Field(le=1000)]
     epochs: Count
     folds: Annotated[Count, Field(ge=2, le=100)]
     device: Literal["auto", "cpu", "cuda"]
     tracking_uri: str | None
-    grids: Grids
+    grids: Grids  # type: ignore[valid-type]
     own_methods: dict[Identifier, OwnMethod]
 
     @model_validator(mode="after")
@@ -128,19 +112,35 @@ class Config(Section):
     @model_validator(mode="after")
     def _check_methods(self) -> Self:
         for own in self.own_methods:
-            if own.lower() in (*BUILT_IN, "structures"):  # fit_structures is a rule already
+            if own.lower() in (*built_in_methods(), "structures"):  # fit_structures is a rule
                 raise ValueError(f"own_methods.{own}: a built-in method or study has that name.")
-        known = [*BUILT_IN, *self.own_methods]
+        known = self.all_methods()
+        networks = [name for name, method in known.items() if method.is_network]
         for method in self.methods:
-            if method not in known:
-                raise ValueError(
-                    f"methods: unknown method {method!r}.{_suggest(method, known)} "
-                    f"The methods are {', '.join(known)}."
-                )
-        self.methods = without_repeats([*self.methods, *self.own_methods])
+            _check_among(method, "methods", list(known), "The methods")
+        _check_among(self.baseline, "baseline", list(known), "The methods")
+        for name, entry in self.own_methods.items():
+            if entry.features:
+                key = f"own_methods.{name}.features"
+                _check_among(entry.features, key, networks, "The methods with features")
+        # Asking for a baseline asks for its row. The default one is used only if it is a row.
+        asked = [self.baseline] if self.baseline != PAPER_BASELINE else []
+        self.methods = without_repeats([*self.methods, *self.own_methods, *asked])
         if not self.methods:
             raise ValueError("methods: name at least one.")
         return self
+
+    def all_methods(self) -> dict[str, Method]:
+        """All that can be built, whether or not `methods` makes them rows of the table."""
+        return built_in_methods() | {name: own.describe() for name, own in self.own_methods.items()}
+
+
+def _check_among(method: str, key: str, known: list[str], these: str) -> None:
+    if method not in known:
+        raise ValueError(
+            f"{key}: unknown method {method!r}.{_suggest(method, known)} "
+            f"{these} are {', '.join(known)}."
+        )
 
 
 def read_config(values: Mapping[str, Any]) -> Config:
@@ -156,7 +156,7 @@ def read_config(values: Mapping[str, Any]) -> Config:
 def _explain(fault: Mapping[str, Any]) -> str:
     key = ".".join(str(part) for part in fault["loc"] if not isinstance(part, int))
     if fault["type"] == "extra_forbidden":
-        schema = Config.model_json_schema()
+        schema = Config.model_json_schema(mode="validation")
         known = {
             k for section in (schema, *schema["$defs"].values()) for k in section["properties"]
         }

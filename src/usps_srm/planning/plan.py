@@ -1,16 +1,19 @@
 """Everything that a run will do, worked out from its config."""
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from usps_srm.errors import UserError
-from usps_srm.planning.candidates import Setting, expand_grid, job_key, split_evenly
-from usps_srm.planning.config import Config, OwnMethod
-from usps_srm.planning.methods import BUILT_IN, Method
-from usps_srm.planning.versions import code_version, content_version
+from usps_srm.planning.candidates import expand_grid, job_key, split_evenly
+from usps_srm.planning.config import Config
+from usps_srm.planning.method import Method
+from usps_srm.published import PAPER_BASELINE
+from usps_srm.runs.folder import Run
+from usps_srm.runs.records import Learner, Selection, Setting
 
 MOST_CANDIDATES = 1000
 
@@ -18,6 +21,7 @@ MOST_CANDIDATES = 1000
 @dataclass(frozen=True)
 class Plan:
     config: Config
+    wait_for_selection: Callable[[str], object] = lambda method: None  # the workflow's affair
 
     def __post_init__(self) -> None:
         for method, grid in self.grids.items():
@@ -27,18 +31,47 @@ class Plan:
                 )
 
     @cached_property
+    def run(self) -> Run:
+        return Run(Path("results", str(self.config.name)))
+
+    @cached_property
     def methods(self) -> dict[str, Method]:
-        """All that can be built, whether or not `config.methods` makes them rows of the table."""
-        own = {name: _own_method(name, entry) for name, entry in self.config.own_methods.items()}
-        return BUILT_IN | own
+        return self.config.all_methods()
 
     @cached_property
     def grids(self) -> dict[str, dict[str, list[Any]]]:
-        own = {name: entry.grid for name, entry in self.config.own_methods.items()}
-        return self.config.grids.model_dump() | own
+        grids = self.config.model_dump(include={"grids"})["grids"]
+        for name, own in self.config.own_methods.items():
+            # A penalty is offered all that the plain network is.
+            grids[name] = grids[PAPER_BASELINE] | own.grid if own.penalty else own.grid
+        return dict(grids)
+
+    @property
+    def is_quick(self) -> bool:
+        return self.config.study_size == "small"
 
     def candidates(self, method: str) -> list[Setting]:
         return expand_grid(self.grids[method])
+
+    def learner(self, method: str) -> Learner:
+        entry, own = self.methods[method], self.config.own_methods.get(method)
+        fixed: Setting = {"device": self.config.device} if entry.uses_torch else {}
+        if entry.is_network and not ("epochs" in entry.settings and "epochs" in self.grids[method]):
+            fixed["epochs"] = self.config.epochs
+        if own:
+            return Learner(
+                estimator=entry.estimator_path, kind=own.kind, own=own.source, fixed=fixed
+            )
+        return Learner(estimator=entry.estimator_path, fixed=fixed)
+
+    def most_epochs(self, network: str) -> int:
+        return self.learner(network).fixed.get("epochs") or max(self.grids[network]["epochs"])
+
+    def row(self, method: str) -> dict[str, Any]:
+        """What the table says of a method besides its results."""
+        entry = self.methods[method]
+        paper_pct = entry.paper_pct if self.config.dataset == "usps" else None
+        return {"family": entry.family, "base": entry.base, "paper_pct": paper_pct}
 
     def validation_jobs(self, method: str) -> dict[str, list[Setting]]:
         jobs: dict[str, list[Setting]] = {}
@@ -53,40 +86,34 @@ class Plan:
         entry = self.methods[method]
         return split_evenly(self.config.seeds if entry.seeded else 1, entry.together)
 
-    def learner(self, method: str, step: str) -> dict[str, Any]:
-        """All that a `validate` or `fit` job depends on, but for its files and its setting."""
-        entry = self.methods[method]
-        code = code_version(f"jobs.{step}", f"learners.{entry.learner}")
-        if entry.source and (file := _own_file(entry)).is_file():
-            code += content_version(file)
-        return {
-            "module": entry.learner,
-            "source": entry.source,
-            "epochs": self.config.epochs if entry.trains_in_passes else 0,
-            "device": self.config.device if entry.uses_torch else "cpu",
-            "code": code,
-        }
+    def validation_files(self, method: str, jobs: Iterable[str] | None = None) -> list[Path]:
+        return [
+            self.run.validation_file(method, job, folds)
+            for job in (self.validation_jobs(method) if jobs is None else jobs)
+            for folds in self.fold_runs(method)
+        ]
 
-    def row(self, method: str) -> dict[str, Any]:
-        """What the table says of a method besides its results."""
-        entry = self.methods[method]
-        return {
-            "method": method,
-            "family": entry.family,
-            "base": entry.base,
-            "paper_pct": entry.paper_pct if self.config.dataset == "usps" else None,
-        }
+    def selection(self, method: str) -> Selection:
+        self.wait_for_selection(method)
+        return self.run.selection(method)
 
+    def fold_files(self, method: str | None) -> list[Path]:
+        """The winner's networks from validation, none of which saw its own fold."""
+        return self.validation_files(method, [self.selection(method).chosen.job]) if method else []
 
-def _own_method(name: str, entry: OwnMethod) -> Method:
-    if entry.torch:
-        return Method(name, "own_torch", "own", 120, source=entry.torch)
-    return Method(name, "own_sklearn", "own", 120, uses_torch=False, source=str(entry.sklearn))
+    def fit_files(self, method: str | None) -> list[Path]:
+        if not method:
+            return []
+        winner = self.selection(method).chosen.key
+        return [self.run.fit_file(method, winner, seeds) for seeds in self.seed_runs(method)]
 
+    def setting(self, method: str, key: str) -> Setting:
+        """Of the candidate whose fits lie in the folder `key`, winner or not."""
+        settings = {c.key: c.setting for c in self.selection(method).candidates}
+        if key not in settings:
+            raise UserError(f"{method} has no candidate {key}. It has: {', '.join(settings)}.")
+        return settings[key]
 
-def _own_file(method: Method) -> Path:
-    """Where its class is written, if that is in the working folder and not an installed package."""
-    if method.learner == "own_torch":
-        return Path(method.source.rpartition(":")[0])
-    module = method.source.replace(":", ".").rpartition(".")[0]
-    return Path(f"{module.replace('.', '/')}.py")
+    def result_files(self) -> list[Path]:
+        places = self.run.result_file, self.run.answers_file
+        return [place(method) for method in self.config.methods for place in places]

@@ -1,21 +1,25 @@
 """What all figures share: their look, and how they are saved."""
 
+from __future__ import annotations
+
 import io
 import math
 from collections.abc import Callable, Iterable
 from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import matplotlib.style
-from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.figure import Figure
-from PIL import Image
+import numpy as np
+import pandas as pd
 
-from usps_srm.planning.methods import BUILT_IN
+from usps_srm.planning.registry import built_in_methods
 from usps_srm.reporting.results import Results
 from usps_srm.storage import replacing
+
+if TYPE_CHECKING:  # planning imports every study, so matplotlib waits until something is drawn
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
 
 WIDTH = 10  # inches, which the page shows at about 100 pixels each
 BLUE, ORANGE, GREEN, RED, GREY, INK = "#0072b2", "#e69f00", "#009e73", "#c8401e", "#777", "#222"
@@ -39,6 +43,9 @@ STYLE = {
 
 
 def draw(path: Path, plot: Callable[[Results], Figure], results: Results) -> None:
+    import matplotlib.style
+    from PIL import Image
+
     full_colour = io.BytesIO()
     with matplotlib.style.context(["default", STYLE]):
         plot(results).savefig(full_colour, format="png")
@@ -50,6 +57,8 @@ def draw(path: Path, plot: Callable[[Results], Figure], results: Results) -> Non
 
 def panels(count: int, columns: int, height: float) -> tuple[Figure, list[Axes]]:
     """`height` is that of one row."""
+    from matplotlib.figure import Figure
+
     rows = max(1, math.ceil(count / columns))
     figure = Figure(figsize=(WIDTH, rows * height + 0.4))
     grid = figure.add_gridspec(rows, columns)
@@ -59,7 +68,7 @@ def panels(count: int, columns: int, height: float) -> tuple[Figure, list[Axes]]
 def method_lines(methods: Iterable[str]) -> dict[str, dict[str, Any]]:
     """A built-in method looks the same in every figure and run."""
     looks = cycle({"color": c, "ls": ls} for ls in ("-", "--", ":") for c in LINE_COLOURS)
-    in_order = dict.fromkeys([*BUILT_IN, *methods])
+    in_order = dict.fromkeys([*built_in_methods(), *methods])
     return {name: look | {"label": name} for name, look in zip(in_order, looks, strict=False)}
 
 
@@ -73,3 +82,21 @@ def plain_numbers(*axes: Axis) -> None:
 def shorten(text: str, most: int) -> str:
     text = " ".join(text.split())
     return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def risk_curves(
+    axes: Axes, x: np.ndarray, rows: pd.DataFrame, confidence: pd.Series, guessing: float
+) -> None:
+    axes.axhspan(guessing, 1e9, color="#f8e9e4", zorder=0, label="no better than guessing")
+    axes.plot(x, rows["guaranteed_risk_pct"], "o-", color=RED, label="guaranteed risk")
+    axes.plot(x, confidence, "--", color=ORANGE, label="confidence term")
+    axes.plot(x, rows["train_error_pct"], "o-", color=GREEN, label="training error")
+    axes.plot(x, rows["test_error_pct"], "o-", color=INK, label="test error")
+
+
+def percent_scale(axes: Axes, highest: pd.Series) -> None:
+    """Logarithmic above 1%, so that a bound of 200% and an error of 0 share a panel."""
+    axes.set_yscale("symlog", linthresh=1, linscale=0.5)
+    axes.set_yticks([0, 1, 3, 10, 30, 100, 300, 1000])
+    plain_numbers(axes.yaxis)
+    axes.set_ylim(-0.1, 1.4 * max(100, highest.max()))

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from usps_srm.evaluation.scored import Scored
 from usps_srm.reporting.results import Results
+from usps_srm.runs.scored import Scored
 
 MOST_PICTURES = 26  # two rows on a laptop
 
@@ -39,7 +39,7 @@ class Changes:
 
 def local_changes(results: Results, images: np.ndarray) -> Iterator[Changes]:
     for local in results.methods.values():
-        if base := results.methods.get(local.result["base"]):
+        if (base := results.methods.get(local.result.base or "")) and local.result.family != "own":
             fixed, broken = _only_wrong(base, local, images), _only_wrong(local, base, images)
             yield Changes(local.method, base.method, fixed, broken)
 

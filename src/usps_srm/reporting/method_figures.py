@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from usps_srm.evaluation.table_text import HEADINGS
-from usps_srm.planning.methods import HUMAN_PCT
+from usps_srm.published import HUMAN_PCT
 from usps_srm.reporting.drawing import BLUE, GREEN, GREY, INK, RED, method_lines, panels, shorten
 from usps_srm.reporting.results import Results, mistakes
 
@@ -68,7 +68,7 @@ def confusion(results: Results) -> Figure:
     counts = {method: mistakes(scored) for method, scored in results.methods.items()}
     total = np.sum(list(counts.values()), axis=0)
     shown = np.sort(np.argsort(-(total + total.T).sum(axis=0), kind="stable")[:MOST_CLASSES])
-    names = [shorten(results.data["classes"][c], 12) for c in shown]
+    names = [shorten(results.data.classes[c], 12) for c in shown]
     is_long = max(map(len, names)) > 2
     columns = 3 if is_long or len(counts) <= 3 else 4
     figure, grid = panels(len(counts), columns, height=10 / columns)

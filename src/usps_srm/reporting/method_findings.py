@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from usps_srm.evaluation.statistics import gain_verdict, paired_gain
-from usps_srm.planning.methods import BASELINE, BEST_PUBLISHED_PCT, BUILT_IN, MODERN_AIM_PCT
+from usps_srm.evaluation.statistics import gain_columns, gain_verdict, paired_gain
+from usps_srm.planning.registry import built_in_methods
+from usps_srm.published import BEST_PUBLISHED_PCT, PAPER_BASELINE
 from usps_srm.reporting.findings import Finding, Tone, describe_gain
 from usps_srm.reporting.results import Results
 
+MODERN_AIM_PCT = 1.8
 LEVELS: dict[str, tuple[str, Tone]] = {
     "better": ("Better than the paper", "yes"),
     "consistent": ("Consistent with the paper", "yes"),
@@ -31,8 +33,11 @@ def paper_findings(results: Results) -> Iterator[Finding]:
     published = results.table.dropna(subset="paper_pct")
     for _, row in published.iterrows():
         yield _level(row)
-    for _, row in published.dropna(subset="paper_gain_pct").iterrows():
-        yield _claimed_gain(row)
+    if plain := results.methods.get(PAPER_BASELINE):  # whatever the table's baseline is
+        for method, row in published.drop(PAPER_BASELINE, errors="ignore").iterrows():
+            gain = gain_columns(plain.wrong, results.methods[str(method)].wrong)
+            claimed = plain.result.paper_pct - row["paper_pct"]
+            yield _claimed_gain(pd.Series({**row, **gain, "paper_gain_pct": claimed}))
     if "local_srm" in published.index and len(published) > 2:
         rival = published["error_pct"].drop("local_srm").idxmin()
         claim = "Local learning is the best of the paper's methods."
@@ -71,13 +76,13 @@ def local_findings(results: Results) -> Iterator[Finding]:
                 section="fixes",
             )
     if {"local_srm", "local_srm_pointwise"} <= results.methods.keys():
-        criterion = results.methods["local_srm_pointwise"].result["setting"]["criterion"]
+        criterion = results.methods["local_srm_pointwise"].result.setting["criterion"]
         claim = f"Does choosing anew for each digit, by `{criterion}`, beat one choice for all?"
         yield _duel(results, "local_srm_pointwise", "local_srm", claim, "section 11")
 
 
 def _title(row: pd.Series) -> str:
-    return BUILT_IN[row["method"]].about.capitalize()
+    return built_in_methods()[row["method"]].about.capitalize()
 
 
 def _level(row: pd.Series) -> Finding:
@@ -100,7 +105,7 @@ def _claimed_gain(row: pd.Series) -> Finding:
     return Finding(
         f"{_title(row)} gains {row['paper_gain_pct']:.2f} points on plain backpropagation.",
         "section 12",
-        f"`{row['method']}` gains {gain} on `{BASELINE}`.",
+        f"`{row['method']}` gains {gain} on `{PAPER_BASELINE}`.",
         verdict,
         tone,
         section="table",

@@ -2,35 +2,66 @@
 
 import base64
 import re
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from usps_srm.evaluation.scored import Scored
-from usps_srm.evaluation.table_text import HEADINGS, PAPER_TRAIN_COUNT
-from usps_srm.planning.methods import BASELINE, BUILT_IN, HUMAN_PCT
+from usps_srm import published
+from usps_srm.data.digits import load_test_images
+from usps_srm.evaluation.table_text import HEADINGS
+from usps_srm.planning import registry
 from usps_srm.reporting.examples import local_changes
 from usps_srm.reporting.method_findings import local_findings, modern_findings, paper_findings
-from usps_srm.reporting.results import PUBLISHED_REJECTION_PCT, Results, mistakes
-from usps_srm.reporting.study_findings import structure_picks, theory_findings
+from usps_srm.reporting.results import Results, mistakes
+from usps_srm.runs.paths import METHOD_FIGURES
+from usps_srm.runs.scored import Scored
 from usps_srm.storage import FORMAT_VERSION
-from usps_srm.theory.bounds import c0
-
-PAPER_EPOCHS, PAPER_PARAMETERS = 30, 2578  # LeCun et al., NIPS 2
 
 
-def render_page(
-    results: Results,
-    figures: list[Path],
-    test_images: np.ndarray,
-    config_text: str,
-    provenance: dict[str, Any],
-) -> str:
+def render_page(results: Results) -> str:
+    run, environment = results.run, _environment()
+    show: Any = environment.get_template("macros.html.j2").module
+    shared = {
+        "results": results,
+        "data": results.data,
+        "studies": results.studies,
+        "config": run.config(),
+        "published": published,
+        "show": show,
+    }
+    findings = {
+        "The paper's error rates": list(paper_findings(results)),
+        "Beyond 1991": list(modern_findings(results)),
+        "Local against global": list(local_findings(results)),
+    }
+    study_sections = []
+    for name in results.study_ids:
+        study = registry.study(name)
+        findings.setdefault(study.heading, []).extend(study.findings(results))
+        figure = show.figure(run.figure_file(study.figure).read_bytes(), study.caption)
+        template = environment.from_string(study.section)
+        html = template.render(shared | study.context(results), figure=figure)
+        study_sections.append((name, study.title, Markup(html)))
+    return environment.get_template("report.html.j2").render(
+        shared,
+        format_version=FORMAT_VERSION,
+        table=_rows(results.table),
+        figures={name: run.figure_file(name).read_bytes() for name in METHOD_FIGURES},
+        findings=findings,
+        study_sections=study_sections,
+        changes=list(local_changes(results, load_test_images(run.test_images_file))),
+        commonest={name: _commonest_mistakes(own) for name, own in results.methods.items()},
+        config_text=run.config_file.read_text(encoding="utf-8"),
+        provenance=run.provenance(),
+        about={name: method.about for name, method in registry.built_in_methods().items()},
+        headings=HEADINGS,
+    )
+
+
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("usps_srm.reporting"),
         autoescape=True,
@@ -39,38 +70,7 @@ def render_page(
         lstrip_blocks=True,
     )
     environment.filters |= {"embed": _embed, "ids": _ids_as_code, "number": _number, "rows": _rows}
-    structures = results.studies.get("structures")
-    return environment.get_template("report.html.j2").render(
-        format_version=FORMAT_VERSION,
-        results=results,
-        data=results.data,
-        table=_rows(results.table),
-        studies=results.studies,
-        figures={path.stem: path.read_bytes() for path in figures},
-        findings={
-            "The paper's error rates": list(paper_findings(results)),
-            "Beyond 1991": list(modern_findings(results)),
-            "Local against global": list(local_findings(results)),
-            "The theory": list(theory_findings(results)),
-        },
-        picks=[] if structures is None else structure_picks(structures),
-        changes=list(local_changes(results, test_images)),
-        commonest={name: _commonest_mistakes(own) for name, own in results.methods.items()},
-        config=yaml.safe_load(config_text),
-        config_text=config_text,
-        provenance=provenance,
-        about={name: method.about for name, method in BUILT_IN.items()},
-        network_c0=c0(PAPER_PARAMETERS, results.data["train_count"]),
-        headings=HEADINGS,
-        baseline=BASELINE,
-        published={
-            "train_count": PAPER_TRAIN_COUNT,
-            "epochs": PAPER_EPOCHS,
-            "parameters": PAPER_PARAMETERS,
-            "human_pct": HUMAN_PCT,
-            "rejection_pct": PUBLISHED_REJECTION_PCT,
-        },
-    )
+    return environment
 
 
 def _commonest_mistakes(scored: Scored, most: int = 3) -> list[tuple[str, str, int]]:

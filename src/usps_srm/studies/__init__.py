@@ -1,1 +1,1 @@
-"""Experiments that measure where the theory holds. Each returns a table."""
+"""The studies. Each file here is one: its name is the id, and it sets `STUDY`."""

@@ -1,103 +1,111 @@
 """Section 5 and the notes: h found by shattering and by measurement, beside its formula."""
 
 from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import helmert
-from scipy.optimize import minimize
 
-from usps_srm.theory.capacity import enclosing_ball, margin_capacity
-from usps_srm.theory.measured_vc import Learner, expected_gap, fit_vc_dimension, measure_gap
-from usps_srm.theory.shattering import vc_dimension
+from usps_srm.planning.plan import Plan
+from usps_srm.planning.study import Step, Study
+from usps_srm.reporting.drawing import BLUE, GREY, ORANGE, panels
+from usps_srm.reporting.findings import Finding, holds
+from usps_srm.reporting.results import Results
+from usps_srm.storage import write_table
 
-HALF_SIZES = (5, 10, 20, 40, 80, 160, 320)  # the same for all machines, so none is told its h
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+TABLES = {"shattering": "studies/shattering.csv", "measured_vc": "studies/measured_vc.csv"}
 
 
-def shattering_table(seed: int = 0) -> pd.DataFrame:
-    return pd.DataFrame(
-        _shatter(example, points, margin)
-        for example, points, margins in _examples(np.random.default_rng(seed))
-        for margin in margins
+def steps(plan: Plan) -> list[Step]:
+    outputs = {name: plan.run.folder / table for name, table in TABLES.items()}
+    repeats = 20 if plan.is_quick else 100
+    return [Step(study_capacity, settings={"repeats": repeats}, outputs=outputs, seconds=10)]
+
+
+def study_capacity(repeats: int, shattering: Path, measured_vc: Path) -> None:
+    from usps_srm.measurements.capacity import measured_vc_table, shattering_table
+
+    write_table(shattering, shattering_table())
+    write_table(measured_vc, measured_vc_table(repeats))
+
+
+def plot(results: Results) -> "Figure":
+    examples = dict(list(results.studies["shattering"].groupby("example")))
+    figure, (plain, margin, measured) = panels(3, 3, height=3.2)
+
+    points = examples["general_position"]
+    plain.plot(points["dimension"], points["dimension"] + 1, color=GREY, ls=":", label="n + 1")
+    plain.plot(points["dimension"], points["h"], "o", color=BLUE, ms=7, label="most shattered")
+    plain.set(title="Linear rules", xlabel="Dimensions n", ylabel="VC dimension h")
+    plain.set_xticks(points["dimension"])
+
+    for name, colour in (("simplex", BLUE), ("triangle", ORANGE)):
+        rows = examples[name]
+        label = f"{name}, {rows['points'].iloc[0]} points"
+        margin.plot(rows["margin"], rows["h"], "o", color=colour, label=label)
+        margin.plot(rows["margin"], rows["h_bound"], color=colour, ls=":", label="its bound")
+    margin.set(title="Linear rules with a margin", xlabel="Margin", ylim=(0, None))
+
+    machines = results.studies["measured_vc"].drop_duplicates("machine")
+    y = np.arange(len(machines))
+    measured.barh(y - 0.2, machines["true_h"], 0.4, color="#bbb", label="known")
+    measured.barh(y + 0.2, machines["measured_h"], 0.4, color=BLUE, label="measured")
+    measured.set_yticks(y, machines["machine"])
+    measured.set(title="h measured by fitting noise", xlabel="VC dimension h", ylim=(len(y), -1))
+    for axes in (plain, margin):
+        axes.locator_params("y", integer=True)
+    for axes in (plain, margin, measured):
+        axes.legend(fontsize=8.5)
+    return figure
+
+
+def findings(results: Results) -> Iterator[Finding]:
+    def listed(values: pd.Series) -> str:
+        return ", ".join(map(str, values))
+
+    table = results.studies["shattering"]
+    plain = table[table["example"] == "general_position"]
+    yield Finding(
+        "Linear rules in n dimensions have a capacity (VC dimension) of n + 1.",
+        "section 5",
+        f"Trying every labelling gives {listed(plain['h'])} for n = {listed(plain['dimension'])}.",
+        *holds(*(plain["h"] == plain["dimension"] + 1)),
+        section="capacity",
+    )
+    triangle = table[table["example"] == "triangle"]["h"]
+    within = table["h"] <= table["h_bound"]
+    yield Finding(
+        "A wider margin lowers the capacity.",
+        "the lecture notes",
+        f"As the margin widens, three points give h = {listed(triangle.drop_duplicates())}. The "
+        f"radius-margin bound holds in {within.sum()} of {len(within)} cases.",
+        *holds(triangle.is_monotonic_decreasing and triangle.nunique() > 1, within.all()),
+        section="capacity",
     )
 
 
-def measured_vc_table(repeats: int, seed: int = 0) -> pd.DataFrame:
-    machines = [
-        *((f"{inputs} inputs", least_squares, inputs, inputs) for inputs in (4, 9, 19, 39)),
-        ("39 inputs of rank 9", least_squares, 39, 9),  # counting weights would be wrong here
-        ("9 inputs, sigmoid unit", sigmoid_unit, 9, 9),  # the same rules, better optimised
-    ]
-    return pd.concat((_measure(*machine, repeats, seed) for machine in machines), ignore_index=True)
+SECTION = """
+{% set ratio = studies.measured_vc.measured_h / studies.measured_vc.true_h %}
+<p>Rules <i>shatter</i> some points if they can give them every possible labelling. The most points
+that they can shatter is their <i>VC dimension</i>, the capacity <i>h</i> in the bounds. Left and
+middle: <i>h</i> found by trying every labelling. Right: <i>h</i> estimated from how well a linear
+machine fits random labels, which here gives {{ ratio.min() | number }} to {{ ratio.max() | number
+}} times the known value.</p>
+{{ figure }}
+"""
 
-
-def regular_simplex(corners: int) -> np.ndarray:
-    """Equidistant points on the unit sphere, of shape (corners, corners - 1)."""
-    points = helmert(corners).T
-    return points / np.linalg.norm(points, axis=1, keepdims=True)
-
-
-def least_squares(inputs: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    inputs = np.column_stack([inputs, np.ones(len(inputs))])
-    return inputs @ np.linalg.lstsq(inputs, 2.0 * labels - 1)[0] > 0
-
-
-def sigmoid_unit(inputs: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Squared error after a tanh, which comes nearer than least squares to counting errors."""
-    inputs, targets = np.column_stack([inputs, np.ones(len(inputs))]), 2.0 * labels - 1
-
-    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        outputs = np.tanh(inputs @ weights)
-        residuals = outputs - targets
-        return residuals @ residuals / 2, (residuals * (1 - outputs**2)) @ inputs
-
-    start = np.zeros(inputs.shape[1])
-    fit = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": 20})
-    return inputs @ fit.x > 0
-
-
-def _examples(rng: np.random.Generator) -> Iterator[tuple[str, np.ndarray, tuple[float, ...]]]:
-    for dimension in range(1, 6):
-        yield "general_position", rng.normal(size=(dimension + 3, dimension)), (0,)
-    yield "triangle", regular_simplex(3), (0, 0.4, 0.7, 0.8, 0.85, 0.9)
-    yield "collinear", np.array([[-1, 0], [0, 0], [1, 0]]), (0, 0.4, 0.8)
-    yield "simplex", regular_simplex(8), (0, 0.2, 0.35, 0.4, 0.42, 0.45, 0.52, 0.6, 0.7, 0.8)
-
-
-def _shatter(example: str, points: np.ndarray, margin: float) -> dict[str, str | float]:
-    count, dimension = points.shape
-    _, radius = enclosing_ball(points)
-    return {
-        "example": example,
-        "dimension": dimension,
-        "points": count,
-        "radius": radius,
-        "margin": margin,
-        "h": vc_dimension(points, margin),
-        "h_bound": margin_capacity(radius, margin, dimension),
-    }
-
-
-def _measure(
-    name: str, learn: Learner, inputs: int, rank: int, repeats: int, seed: int
-) -> pd.DataFrame:
-    rng = np.random.default_rng([seed, inputs, rank])
-    subspace = np.linalg.qr(rng.normal(size=(inputs, rank))).Q.T  # (rank, inputs)
-
-    def gap(m: int) -> float:
-        return measure_gap(learn, rng.normal(size=(2 * m, rank)) @ subspace, rng)
-
-    gaps = [np.mean([gap(m) for _ in range(repeats)]) for m in HALF_SIZES]
-    measured_h = fit_vc_dimension(HALF_SIZES, gaps)
-    return pd.DataFrame(
-        {
-            "machine": name,
-            "learner": learn.__name__,
-            "parameters": inputs + 1,
-            "true_h": rank + 1,
-            "measured_h": measured_h,
-            "m": HALF_SIZES,
-            "gap": gaps,
-            "fitted_gap": expected_gap(np.divide(HALF_SIZES, measured_h)),
-        }
-    )
+STUDY = Study(
+    title="Capacity",
+    steps=steps,
+    tables=tuple(TABLES.values()),
+    figure="capacity",
+    plot=plot,
+    caption="Section 5: the VC dimension of linear rules, found by trying every labelling with "
+    "and without a margin, and measured by fitting random labels.",
+    findings=findings,
+    section=SECTION,
+)

@@ -38,16 +38,16 @@ def _restore(store: Store, address: str) -> dict[str, str]:
     # Imported here, so that a taken port is reported at once.
     from usps_srm.tracking.connection import connect
     from usps_srm.tracking.experiment import links
-    from usps_srm.tracking.restore import finished_folders, log_folder, nothing_finished
+    from usps_srm.tracking.restore import finished_runs, log_folder, nothing_finished
 
-    folders = finished_folders(store.results)
+    runs = finished_runs(store.results)
     # A store with no finished folder is that of a first run which is still going.
-    if not folders and not (store.database and store.database.exists()):
+    if not runs and not (store.database and store.database.exists()):
         raise nothing_finished(store.results)
     with connect(store) as client:
-        for folder in folders:
-            log_folder(client, store, folder)
-        names = [folder.name for folder in folders] if store.is_server else None
+        for run in runs:
+            log_folder(client, store, run)
+        names = [run.folder.name for run in runs] if store.is_server else None
         return links(client, address, names) or {"MLflow": address}
 
 

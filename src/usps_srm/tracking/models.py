@@ -11,8 +11,9 @@ from mlflow import MlflowClient
 from mlflow.entities import LoggedModel, LoggedModelOutput
 from mlflow.models import Model
 
-PACKAGE = Path(__file__).parents[1]
-REQUIREMENTS = ("mlflow", "numpy", "pillow", "torch")
+from usps_srm.pipeline_files import PACKAGE
+
+REQUIREMENTS = ("mlflow", "lazy-loader", "numpy", "pillow", "pydantic", "scikit-learn", "torch")
 
 
 class LoggedModels:

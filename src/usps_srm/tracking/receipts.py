@@ -10,14 +10,6 @@ from usps_srm.tracking.store import Store
 PAUSE_SECONDS = 30
 
 
-def store_generation(store: Store, receipt: Path) -> int:
-    """Goes up when a database that was logged to has gone, so that the workflow logs again."""
-    if not receipt.exists():
-        return 0
-    deleted = store.database is not None and not store.database.exists()
-    return int(read_record(receipt)["generation"]) + deleted
-
-
 def is_due(folder: Path, store: Store, digests: dict[str, str], seconds: dict[str, float]) -> bool:
     """Opening the store costs more than training a tiny method, so those go in batches."""
     if not _ledger(folder).exists():

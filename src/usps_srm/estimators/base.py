@@ -1,0 +1,98 @@
+"""What our classifiers share: scikit-learn's interface, and two fast paths for the workflow."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from copy import copy
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from usps_srm.estimators.trial import Trial
+
+Setting = dict[str, Any]
+
+COUNT = [Interval(Integral, 1, None, closed="left")]
+POSITIVE = [Interval(Real, 0, None, closed="neither")]
+NOT_NEGATIVE = [Interval(Real, 0, None, closed="left")]
+DEVICE = [StrOptions({"auto", "cpu", "cuda"})]
+
+
+class Classifier(ClassifierMixin, BaseEstimator, ABC):
+    """A subclass writes `_learn` and `_scores`, for checked inputs and classes numbered from 0."""
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {}
+    _dtypes: ClassVar[list[type]] = [np.float64, np.float32]  # others become the first
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows of `X` and their labels `y`, which may be numbers or text."""
+        self._learn(*self._training_data(X, y))
+        return self
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The label of each row of `X`."""
+        best = self._finite_scores(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """(n, classes): the largest score names the class. For two, (n,): the second's lead."""
+        scores = self._finite_scores(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    @abstractmethod
+    def _learn(self, X: np.ndarray, labels: np.ndarray) -> None: ...
+
+    @abstractmethod
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        """(n, classes)."""
+
+    def _fit_each(self, X: np.ndarray, y: np.ndarray, trials: Sequence[Trial]) -> list[Self]:
+        """A fitted copy for each trial. Override it if they can share work."""
+        return [self._with_seed(trial.seed).fit(X[trial.rows], y[trial.rows]) for trial in trials]
+
+    def _sweep(self, X: np.ndarray, settings: Sequence[Setting]) -> np.ndarray:
+        """(settings, n, classes). Override it if one fit can serve several settings."""
+        if len(settings) > 1:
+            raise NotImplementedError(f"{type(self).__name__} needs a fit for each setting.")
+        return self._scores(X)[None]
+
+    def _with_seed(self, seed: int) -> Self:
+        seeding = {"random_state": seed} if hasattr(self, "random_state") else {}
+        return copy(self).set_params(**seeding)
+
+    def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        self._validate_params()
+        rows, y = validate_data(self, self._as_rows(X), y, dtype=self._dtypes)
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError(f"{type(self).__name__} needs two classes or more, but y has 1 class.")
+        return rows, labels
+
+    def _queries(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        return validate_data(self, self._as_rows(X), dtype=self._dtypes, reset=False)
+
+    def _as_rows(self, X: ArrayLike) -> ArrayLike:
+        return X
+
+    def _finite_scores(self, X: ArrayLike) -> np.ndarray:
+        scores = self._scores(self._queries(X))
+        if np.isnan(scores).any():
+            raise ValueError(f"{self!r} diverged: its scores are not numbers.")
+        return scores
+
+
+class LazyClassifier(Classifier):
+    """Fits at prediction time, so that many settings can share one search for neighbours."""
+
+    @abstractmethod
+    def _sweep(self, X: np.ndarray, settings: Sequence[Setting]) -> np.ndarray: ...
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        return self._sweep(X, [self.get_params()])[0]

@@ -1,0 +1,1 @@
+"""The lecture notes: structural risk minimisation by the margin."""

@@ -1,0 +1,109 @@
+"""The paper's network as a classifier, with the ways in which section 8 limits its capacity."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+from sklearn.utils._param_validation import StrOptions
+from torch import Tensor, nn
+
+from usps_srm.estimators.base import NOT_NEGATIVE
+from usps_srm.estimators.networks.base import NetworkClassifier, Trained, seeded
+from usps_srm.estimators.networks.optimisers import OPTIMISERS
+from usps_srm.estimators.networks.penalties import OwnPenalty, Penalty, objective
+from usps_srm.estimators.networks.side_by_side import LeNets
+from usps_srm.estimators.networks.smoothing import smooth
+from usps_srm.estimators.networks.specification import squared_error
+from usps_srm.estimators.networks.training import Recipe, train
+from usps_srm.estimators.trial import Trial
+
+
+class LeNetClassifier(NetworkClassifier):
+    """The five-layer network of section 12, on 16x16 images with pixels in [-1, 1].
+
+    It minimises E + gamma |w|^2 + strength |dE/dx|^2, where E is the squared error. With the
+    defaults that is plain backpropagation. `transform` gives the 192 features.
+
+    Parameters
+    ----------
+    learning_rate : float, default=0.01
+        The peak of the step size, which rises for 5% of the steps and then falls to zero.
+    gamma : float, default=0.0
+        Weight decay (section 8.2).
+    strength : float, default=0.0
+        Double backpropagation (section 12).
+    sigma : float, default=0.0
+        Smoothing (section 8.3): the width in pixels of a Gaussian blur of every image.
+    epochs : int, default=30
+        Passes over the training digits.
+    optimizer : {"adam", "sgd"}, default="adam"
+        The update rule, on batches of 32.
+    penalty : callable, default=None
+        `penalty(network, images, losses)` gives what is added to each digit's loss. `images` is
+        (digits, 1, 16, 16) and tracks gradients, and `losses` is (digits,).
+    random_state : int, RandomState or None, default=0
+        Draws the initial weights and the order of the digits.
+    device : {"cpu", "cuda", "auto"}, default="cpu"
+        Where the network runs.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from usps_srm.estimators import LeNetClassifier
+    >>> strokes = np.full((2, 16, 16), -1.0)
+    >>> strokes[0, :, 7] = strokes[1, 7, :] = 1
+    >>> X = strokes.reshape(2, 256)
+    >>> network = LeNetClassifier(sigma=0.75, gamma=1e-4).fit(X, ["upright", "flat"])
+    >>> print(network.predict(X), network.transform(X).shape)
+    ['upright' 'flat'] (2, 192)
+    """
+
+    _parameter_constraints: ClassVar = NetworkClassifier._parameter_constraints | {
+        "gamma": NOT_NEGATIVE,
+        "strength": NOT_NEGATIVE,
+        "sigma": NOT_NEGATIVE,
+        "optimizer": [StrOptions(set(OPTIMISERS))],
+        "penalty": [callable, None],
+    }
+
+    def __init__(
+        self,
+        *,
+        learning_rate: float = 0.01,
+        gamma: float = 0.0,
+        strength: float = 0.0,
+        sigma: float = 0.0,
+        epochs: int = 30,
+        optimizer: str = "adam",
+        penalty: Penalty | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+        device: str = "cpu",
+    ) -> None:
+        self.learning_rate = learning_rate
+        self.gamma = gamma
+        self.strength = strength
+        self.sigma = sigma
+        self.epochs = epochs
+        self.optimizer = optimizer
+        self.penalty = penalty
+        self.random_state = random_state
+        self.device = device
+
+    def _images(self, X: np.ndarray) -> np.ndarray:
+        return smooth(super()._images(X), self.sigma)
+
+    def _new_network(self) -> nn.Module:
+        return LeNets(len(self.classes_), seeds=[0])
+
+    def _train(self, images: Tensor, labels: Tensor, trials: Sequence[Trial]) -> list[Trained]:
+        classes = len(self.classes_)
+        networks = LeNets(classes, [trial.seed for trial in trials]).to(images.device)
+        own = OwnPenalty(self.penalty, classes) if self.penalty else None
+        penalised = partial(objective, gamma=self.gamma, strength=self.strength, own=own)
+        recipe = Recipe(
+            squared_error, self.learning_rate, self.epochs, penalised, optimizer=self.optimizer
+        )
+        with seeded(trials[0].seed):  # for a penalty that draws noise
+            histories = train(networks, images, labels, trials, recipe)
+        return list(zip(networks.apart(), histories, strict=True))

@@ -1,0 +1,103 @@
+"""The training loop of every network: batches, with a step size that rises briefly, then falls."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from usps_srm.estimators.networks.optimisers import OPTIMISERS
+from usps_srm.estimators.trial import History, Trial
+
+WARM_UP = 0.05  # share of all steps
+CHUNK = 32  # digits a forward pass outside training; small enough to stay in the cache
+PROBE = 512  # training digits on which divergence is judged
+DIVERGED = 1.1  # final loss over initial loss
+
+# Images are (networks, digits, 16, 16), labels and losses (networks, digits).
+Loss = Callable[[Tensor, Tensor], Tensor]  # of outputs and labels
+Objective = Callable[[nn.Module, Tensor, Tensor], Tensor]  # of networks, images and labels
+
+
+@dataclass(frozen=True)
+class Recipe:
+    loss: Loss
+    learning_rate: float  # at its peak
+    epochs: int
+    objective: Objective | None = None  # what is minimised, if not the loss alone
+    batch_size: int = 32
+    optimizer: str = "adam"
+    shrinkage: float = 0.0  # decoupled weight decay
+
+
+def train(
+    networks: nn.Module, images: Tensor, labels: Tensor, trials: Sequence[Trial], recipe: Recipe
+) -> list[History]:
+    """Train each of `networks` on its own trial's rows, in its own order."""
+    _keep_freed_memory()
+    device = images.device
+    objective = recipe.objective or (lambda nets, x, y: recipe.loss(nets(x), y))
+
+    def measure(row_sets: list[np.ndarray]) -> tuple[Tensor, Tensor]:
+        """Each network's mean loss and error rate on its own rows."""
+        rows = _side_by_side(row_sets, max(map(len, row_sets))).to(device)
+        with torch.no_grad():
+            networks.eval()
+            outputs = torch.cat([networks(images[part]) for part in rows.split(CHUNK, 1)], dim=1)
+            both = torch.stack(
+                [recipe.loss(outputs, labels[rows]), outputs.argmax(2) != labels[rows]]
+            )
+        means = [both[:, i, : len(own)].mean(dim=1) for i, own in enumerate(row_sets)]
+        return torch.stack(means).unbind(1)  # type: ignore[return-value]
+
+    shufflers = [np.random.default_rng(trial.seed) for trial in trials]
+
+    def shuffled() -> list[np.ndarray]:
+        return [rng.permutation(t.rows) for rng, t in zip(shufflers, trials, strict=True)]
+
+    steps = math.ceil(max(len(trial.rows) for trial in trials) / recipe.batch_size)
+    rates = iter(recipe.learning_rate * _schedule(recipe.epochs * steps))
+    optimiser = OPTIMISERS[recipe.optimizer](networks.parameters(), recipe.shrinkage)
+    probe = [rows[:PROBE] for rows in shuffled()]
+    initial_loss, _ = measure(probe)
+    curves: dict[str, list[Tensor]] = {}
+
+    for _ in range(recipe.epochs):
+        networks.train()
+        order = _side_by_side(shuffled(), steps * recipe.batch_size).to(device)
+        total = torch.zeros(len(trials), device=device)
+        for batch in order.split(recipe.batch_size, dim=1):
+            risks = objective(networks, images[batch], labels[batch]).mean(dim=1)  # equation 3
+            optimiser.step(risks.sum(), float(next(rates)))
+            total += risks.detach()
+        curves.setdefault("train_loss", []).append(total / steps)
+        if len(trials[0].held_out):
+            loss, error = measure([trial.held_out for trial in trials])
+            curves.setdefault("held_out_loss", []).append(loss)
+            curves.setdefault("held_out_error_pct", []).append(100 * error)
+
+    final_loss, _ = measure(probe)
+    return [
+        History(
+            curves={name: [float(v[i]) for v in values] for name, values in curves.items()},
+            diverged=not final_loss[i] <= DIVERGED * initial_loss[i],  # true of NaN too
+        )
+        for i in range(len(trials))
+    ]
+
+
+def _keep_freed_memory() -> None:
+    """Once it has freed a block, glibc reuses smaller ones. Else each step pays for new pages."""
+    torch.empty(30 * 2**20, dtype=torch.uint8)  # just under the largest size that counts
+
+
+def _side_by_side(row_sets: list[np.ndarray], length: int) -> Tensor:
+    """(networks, length). A set that is too short starts again from its beginning."""
+    return torch.from_numpy(np.stack([np.resize(rows, length) for rows in row_sets]))
+
+
+def _schedule(steps: int) -> np.ndarray:
+    progress = (np.arange(steps) + 0.5) / steps
+    return np.interp(progress, [0, WARM_UP, 1], [0, 1, 0])

@@ -1,0 +1,1 @@
+"""What the longer studies measure. Apart from them, since planning a run imports every study."""

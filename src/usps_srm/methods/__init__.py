@@ -1,0 +1,1 @@
+"""The rows of the table. Each file here is one: its name is the id, and it sets `METHOD`."""

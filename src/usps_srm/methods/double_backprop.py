@@ -1,0 +1,10 @@
+"""Double backpropagation (section 12): E + strength |dE/dx|^2."""
+
+from usps_srm.planning.method import lenet
+
+METHOD = lenet(
+    about="a penalty on input gradients",
+    paper_pct=4.1,
+    grid={"learning_rate": [0.02], "strength": [1.0, 0.3]},
+    seconds=20,
+)

@@ -1,0 +1,14 @@
+"""K nearest neighbours (section 10.1), on the pixels."""
+
+from usps_srm.planning.method import Method
+from usps_srm.planning.settings import Count
+
+METHOD = Method(
+    about="nearest neighbours' vote",
+    estimator="usps_srm.estimators.KnnClassifier",
+    grid={"neighbours": [7, 5, 3, 1]},
+    settings={"neighbours": Count},
+    shared=("neighbours",),
+    seeded=False,
+    seconds=1,
+)

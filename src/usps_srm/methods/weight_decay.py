@@ -1,0 +1,8 @@
+"""The structure given by the learning procedure (section 8.2): E + gamma |w|^2."""
+
+from usps_srm.planning.method import lenet
+
+METHOD = lenet(
+    about="a penalty on large weights",
+    grid={"learning_rate": [0.02], "gamma": [1e-2, 1e-3, 1e-4]},
+)

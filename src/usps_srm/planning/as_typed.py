@@ -1,0 +1,24 @@
+"""Names and paths as the user typed them. YAML and Snakemake read 1.10 as 1.1, and 007 as 7."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+OPTIONAL = ("name", "train", "test", "tracking_uri", "pixel_range")
+TEXT = ("dataset", "name", "train", "test")
+NOTHING = ("", "~", "null", "Null", "NULL", "None")
+
+
+def as_typed(config: Mapping[str, Any], files: Iterable[Path], words: Iterable[str]) -> dict:
+    """`config` is the merger of `files` and then of `words`, which are `key=value`."""
+    typed: dict[str, Any] = {}
+    for file in files:
+        typed |= yaml.load(Path(file).read_bytes(), yaml.BaseLoader) or {}
+    typed |= dict(word.partition("=")[::2] for word in words)
+    mended = dict(config)
+    for key in TEXT:
+        if isinstance(typed.get(key), str) and not isinstance(config[key], str | None):
+            mended[key] = typed[key]
+    return mended | {key: None for key in OPTIONAL if mended.get(key) in NOTHING}

@@ -1,0 +1,31 @@
+"""The built-in methods and studies: one for each file in their packages."""
+
+import importlib
+import pkgutil
+from functools import cache
+from typing import TYPE_CHECKING, Any, get_args
+
+from usps_srm.planning.method import Family, Method
+
+if TYPE_CHECKING:
+    from usps_srm.planning.study import Study
+
+
+def ids_in(package: str) -> list[str]:
+    places = importlib.import_module(f"usps_srm.{package}").__path__
+    return [module.name for module in pkgutil.iter_modules(places)]
+
+
+@cache
+def built_in_methods() -> dict[str, Method]:
+    """The paper's first."""
+    found = {name: _described("methods", name, "METHOD") for name in ids_in("methods")}
+    return dict(sorted(found.items(), key=lambda item: get_args(Family).index(item[1].family)))
+
+
+def study(name: str) -> "Study":
+    return _described("studies", name, "STUDY")
+
+
+def _described(package: str, name: str, description: str) -> Any:
+    return getattr(importlib.import_module(f"usps_srm.{package}.{name}"), description)

@@ -1,0 +1,1 @@
+"""A run's folder: its paths, records and models, and what each file was made from."""

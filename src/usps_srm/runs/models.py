@@ -1,0 +1,78 @@
+"""A row's model, rebuilt from its files and held against the answers that they store."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+from threadpoolctl import threadpool_limits
+
+from usps_srm.data.digits import Digits
+from usps_srm.errors import UserError
+from usps_srm.runs.fits import Fits
+from usps_srm.runs.trials import refit, restore
+
+NEAR_TIE = 0.02  # of the usual lead of the best score over the second
+
+
+@dataclass(frozen=True)
+class Part:
+    """One seed of a `fit` job."""
+
+    fits: Fits
+    seed: int
+    root: Path = Path()  # from where a user's code is found
+
+    @property
+    def has_weights(self) -> bool:
+        return bool(self.fits.weights[self.seed])
+
+
+def rebuild(part: Part, train: Path | None, base: Part | None = None) -> Any:
+    """With classes numbered from 0. Only a part with no weights needs the training digits."""
+    network = base and restore(base.fits, base.seed, root=base.root)
+    if part.has_weights:
+        model = restore(part.fits, part.seed, root=part.root)
+    else:
+        assert train is not None
+        digits = Digits.load(train)
+        with threadpool_limits(1):  # as in the job: sums depend on the number of threads
+            X = network.transform(digits.rows) if network else digits.rows
+            model = refit(part.fits, part.seed, X, digits.labels, part.root)
+    return Pipeline([("network", network), ("classifier", model)]) if network else model
+
+
+def from_files(fit: Path, seed: int, train: Path | None, base: Path | None) -> Any:
+    """For a logged model, which holds copies of just these."""
+    return rebuild(Part(Fits.load(fit), seed), train, Part(Fits.load(base), seed) if base else None)
+
+
+def class_scores(model: Any, X: np.ndarray) -> np.ndarray:
+    """(n, classes), rounded as the stored ones, which settles near ties as they were."""
+    if isinstance(model, Pipeline):
+        model, X = model["classifier"], model["network"].transform(X)
+    return model._scores(X).astype(np.float32)
+
+
+def check_answers(model: Any, part: Part, test_rows: np.ndarray, name: str) -> None:
+    """Another processor rounds differently, which may turn a near tie and nothing else."""
+    stored = part.fits.scores[part.seed][0]
+    with threadpool_limits(1):
+        answers = class_scores(model, test_rows).argmax(axis=1)
+    runner_up, best = np.sort(stored, axis=1)[:, -2:].T
+    behind = best - stored[np.arange(len(stored)), answers]
+    if misses := int(np.sum(behind > NEAR_TIE * np.median(best - runner_up))):
+        raise UserError(
+            f"{name}, once rebuilt, differs from its stored answers on {misses} of {len(stored)} "
+            "test digits, which rounding does not explain. Its fit is not repeatable, or the code "
+            "or a library has changed what it computes. Run the workflow again to refit it."
+        )
+
+
+def name_classes(model: Any, names: list[str]) -> Any:
+    """Whole numbers become ints, as `load_usps` gives them."""
+    are_whole = all(n.removeprefix("-").isdecimal() and str(int(n)) == n for n in names)
+    for step in model.named_steps.values() if isinstance(model, Pipeline) else [model]:
+        step.classes_ = np.array([int(name) for name in names] if are_whole else names)
+    return model

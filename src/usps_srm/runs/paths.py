@@ -1,0 +1,74 @@
+"""Where everything lies in a run's folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+METHOD_FIGURES = ("error_table", "learning_curves", "confusion")  # those that every run has
+
+
+def _at(name: str) -> Path:
+    return property(lambda self: self.folder / name)  # type: ignore[return-value]
+
+
+@dataclass(frozen=True)
+class Paths:
+    folder: Path
+
+    data_folder = _at("data")
+    train_file = _at("data/train.npz")
+    folds_file = _at("data/folds.npz")
+    test_images_file = _at("data/test_images.npz")
+    test_labels_file = _at("data/test_labels.npz")
+    summary_file = _at("data/summary.json")
+    table_file = _at("error_table.csv")
+    markdown_file = _at("error_table.md")
+    predictions_file = _at("predictions.csv")
+    config_file = _at("config.yaml")
+    provenance_file = _at("provenance.json")
+    report_file = _at("report.html")
+    log_folder = _at("logs")
+    tracking_folder = _at("tracking")
+
+    @property
+    def digit_files(self) -> dict[str, Path | list[Path]]:
+        """All that a fit may see: not the test labels."""
+        return {
+            "train": self.train_file,
+            "folds": self.folds_file,
+            "test_images": self.test_images_file,
+        }
+
+    def method_folder(self, method: str) -> Path:
+        return self.folder / "methods" / method
+
+    def validation_file(self, method: str, job: str, folds: str) -> Path:
+        return self.method_folder(method) / f"validate/{job}/folds{folds}.npz"
+
+    def selection_file(self, method: str) -> Path:
+        return self.method_folder(method) / "selection.json"
+
+    def fit_file(self, method: str, candidate: str, seeds: str) -> Path:
+        """Named after its candidate, so that a new one that loses refits nothing."""
+        return self.method_folder(method) / f"fit/{candidate}/seeds{seeds}.npz"
+
+    def result_file(self, method: str) -> Path:
+        return self.method_folder(method) / "result.json"
+
+    def answers_file(self, method: str) -> Path:
+        return self.method_folder(method) / "predictions.npz"
+
+    def figure_file(self, name: str) -> Path:
+        return self.folder / f"figures/{name}.png"
+
+    def log_file(self, name: str) -> Path:
+        return self.log_folder / f"{name}.log"
+
+    @staticmethod
+    def seeds_in(fit_file: Path) -> range:
+        first, last = fit_file.stem.removeprefix("seeds").split("-")
+        return range(int(first), int(last) + 1)
+
+    @classmethod
+    def trial_in(cls, fit_file: Path, seed: int) -> int:
+        """A method with no randomness was fitted once, and that fit stands for every seed."""
+        return seed if seed in cls.seeds_in(fit_file) else 0

@@ -1,0 +1,28 @@
+# A rule for each step that the files in src/usps_srm/studies/ describe.
+
+STUDIES = {name: registry.study(name) for name in registry.ids_in("studies")}
+STUDY_TABLES = {
+    name: [RUN.folder / table for table in study.tables] for name, study in STUDIES.items()
+}
+STUDY_FILES = [path for name in CONFIG.studies for path in STUDY_TABLES[name]]
+
+for STEP in [step for study in STUDIES.values() for step in study.steps(PLAN)]:
+
+    rule:
+        name:
+            STEP.rule
+        input:
+            unpack(later(STEP.inputs)),
+        output:
+            **STEP.outputs,
+        log:
+            RUN.log_file(STEP.rule),
+        localrule: not STEP.seconds
+        threads: 1
+        resources:
+            mem_mb=memory_mb(STEP.memory_mb),
+            runtime=minutes(STEP.seconds),
+        params:
+            job=call(f"{STEP.function.__module__}:{STEP.function.__name__}", STEP.settings),
+        shell:
+            DO_JOB

@@ -1,0 +1,107 @@
+# All that leans on how Snakemake 9.27 works inside, each with its reason.
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from snakemake.dag import DAG
+from snakemake.jobs import Job as SnakemakeJob
+from snakemake.settings.types import DeploymentMethod, RerunTrigger
+
+# A checkout runs its own source, whichever copy of the package is installed.
+SOURCE = Path(workflow.basedir, "src")
+if SOURCE.is_dir():
+    sys.path.insert(0, str(SOURCE))
+
+from usps_srm.planning.as_typed import as_typed
+from usps_srm.runs.origins import Job
+
+# In a rule, `python` is the one that runs Snakemake, whether or not its environment is active.
+PYTHON = sys.executable
+USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+PREFIX = ["set -euo pipefail;"]
+if SOURCE.is_dir():
+    PREFIX.append("export PYTHONPATH={SOURCE:q}${{PYTHONPATH:+:$PYTHONPATH}};")
+if not USES_CONDA:
+    PREFIX.append('python() {{ command {PYTHON:q} "$@"; }};')
+shell.prefix(" ".join(PREFIX))
+
+# Snakemake names the interpreter to a cluster without quotes. Jobs start in this folder.
+if " " in sys.executable:
+    sys.executable = os.path.relpath(sys.executable)
+
+# It reads name=1.10 as a number.
+GIVEN = workflow.config_settings
+config.update(as_typed(config, GIVEN.configfiles, GIVEN.config_args))
+# It quotes --config values as Python would, not as the node's shell does, unless they come quoted.
+GIVEN.config_args = list(map(shlex.quote, GIVEN.config_args))
+
+# The GPU profile speaks through a resource, as any --config would replace all of a profile's.
+if config["device"] == "auto" and workflow.global_resources.get("gpu").value:
+    config["device"] = "cuda"
+    GIVEN.config_args.append("device=cuda")  # nodes do not see the profile
+# Snakemake hands out counts, not cards: jobs that run side by side would all fill the first one.
+if "gpu" not in workflow.global_resources:
+    workflow.register_resource("gpu", 1)
+
+
+def use_one_environment():
+    """Under `--sdm conda`, that of environment.yml. Else naming one would still call conda."""
+    for each in workflow.rules:
+        if each.is_shell:
+            each.conda_env = lambda wildcards: "usps-srm" if USES_CONDA else None
+
+
+# Snakemake decides what to redo by time stamps and by its notes in .snakemake/. Neither survives a
+# copy or a rename, and it has no hook for another judge. Ours is the run's folder itself.
+IS_CURRENT = {}  # by output: verdicts that overrule what the folder says
+UPDATE_NEEDRUN, UPDATE_CHECKPOINTS = DAG.update_needrun, DAG.update_checkpoint_dependencies
+OUTPUT_MINTIME = SnakemakeJob.output_mintime
+
+
+def is_ours(job):
+    return "job" in job.rule.params.keys()
+
+
+def is_waiting(job):
+    return any(file.flags.get("checkpoint_target") for file in job.input)
+
+
+def is_current(job):
+    verdict = IS_CURRENT.get(Path(job.output[0]))
+    return Job.model_validate_json(job.params.job).is_current() if verdict is None else verdict
+
+
+async def update_needrun(dag, **options):
+    for job in filter(is_ours, dag.jobs):
+        is_settled = dag.finished(job) or job.output[0] in dag.forcefiles
+        if not (is_settled or is_waiting(job) or is_current(job)):
+            dag.forcefiles.update(job.output)
+    await UPDATE_NEEDRUN(dag, **options)
+
+
+async def output_mintime(job):
+    return None if is_ours(job) else await OUTPUT_MINTIME.fget(job)
+
+
+async def update_checkpoints(dag, jobs=None):
+    """At the start it trusts all selections at once, even those whose inputs it has yet to judge."""
+    if jobs is not None:
+        return await UPDATE_CHECKPOINTS(dag, jobs)
+    trusted = set()
+    while sound := [
+        job
+        for job in dag.jobs
+        if job.is_checkpoint and job not in trusted and not dag.needrun(job)
+        if not any(map(is_waiting, dag.dependencies[job]))
+    ]:
+        trusted.update(sound)
+        await UPDATE_CHECKPOINTS(dag, sound)
+    return bool(trusted)
+
+
+if workflow.is_main_process and workflow.dag_settings:
+    workflow.dag_settings.rerun_triggers = frozenset({RerunTrigger.MTIME})
+    DAG.update_needrun, DAG.update_checkpoint_dependencies = update_needrun, update_checkpoints
+    SnakemakeJob.output_mintime = property(output_mintime)
