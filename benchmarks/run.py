@@ -21,11 +21,11 @@ from workflow_runs import Cost, run_workflow
 from usps_srm.data.dataset import load_files
 from usps_srm.data.digits import Digits
 from usps_srm.data.sources import fetch_usps
+from usps_srm.estimators.networks.distortions import distort
 from usps_srm.hardware import processor
-from usps_srm.learners.distortions import distort
 from usps_srm.planning.config import read_config
-from usps_srm.planning.methods import BUILT_IN
 from usps_srm.planning.plan import Plan
+from usps_srm.planning.registry import built_in_methods
 
 DEFAULTS = yaml.safe_load((Path(__file__).parents[1] / "config/config.yaml").read_text())
 PARTS = ("kernels", "stages", "one_core", "default", "quick", "growth")
@@ -33,7 +33,8 @@ GROWTH = 10
 
 
 def _only(*families: str) -> str:
-    return f"methods={json.dumps([m.id for m in BUILT_IN.values() if m.family in families])}"
+    ids = [name for name, method in built_in_methods().items() if method.family in families]
+    return f"methods={json.dumps(ids)}"
 
 
 PAPER_ROWS = (_only("paper"), "studies=[]")
@@ -96,7 +97,7 @@ class Benchmark:
             f"test={self.folder / 'zip.test.gz'}",
             "epochs=1",
         )
-        methods = [m for m in BUILT_IN if m != "max_margin"]
+        methods = [m for m in built_in_methods() if m != "max_margin"]
         self._run(
             f"Quick on {len(large)} digits, without the SVM",
             "growth", *data, f"methods={json.dumps(methods)}", "--configfile", "quick",

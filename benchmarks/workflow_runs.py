@@ -1,5 +1,6 @@
 """The real workflow, timed from outside, with each job's CPU time and memory."""
 
+import json
 import os
 import sys
 import time
@@ -54,7 +55,10 @@ def _ends_within(process: psutil.Popen, seconds: float) -> bool:
 def _step(command: list[str]) -> str:
     if "usps_srm.jobs" not in command:
         return "snakemake"
-    step = command[command.index("usps_srm.jobs") + 1]
+    job = json.loads(command[command.index("usps_srm.jobs") + 1])
+    module, _, function = job["function"].partition(":")
+    step = module.rpartition(".")[2] if function == "run" else function
     if step in ("validate", "fit"):
-        return f"{step} {Path(command[command.index('--output') + 1]).parts[-4]}"
+        [output] = job["outputs"].values()
+        return f"{step} {Path(output).parts[-4]}"
     return step

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,12 @@ QUIET_BROWSER = [
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # as in the workflow's jobs
 
 
+@pytest.fixture(autouse=True)
+def own_imports(monkeypatch):
+    """Loading a logged model or a user's class adds its folder, which later tests must not find."""
+    monkeypatch.setattr("sys.path", list(sys.path))
+
+
 @pytest.fixture(scope="session")
 def usps_folder():
     for folder in (ROOT / "resources/usps", ROOT.parent / "shared/usps"):
@@ -27,17 +34,39 @@ def usps_folder():
     pytest.skip("USPS is in neither resources/usps nor ../shared/usps")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"run_once", "browser"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
-def finished(tmp_path_factory):
-    """Every method and study, run once in a path with a space. Copy it before changing it."""
-    import yaml
+def run_once(tmp_path_factory):
+    """Makes a project that all of xdist's workers share. Copy it before changing or running it."""
+    from filelock import FileLock
     from projects import Project
 
-    defaults = yaml.safe_load((ROOT / "config/config.yaml").read_text())
-    folder = tmp_path_factory.mktemp("finished") / "my project"
-    project = Project.create(folder, methods=defaults["methods"], studies=defaults["studies"])
-    project.run()
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
+
+    def project(name, make):
+        folder = shared / name / "my project"
+        with FileLock(shared / f"{name}.lock"):
+            if not (shared / f"{name}.done").exists():
+                make(folder)
+                (shared / f"{name}.done").touch()
+        return Project(folder)
+
     return project
+
+
+@pytest.fixture(scope="session")
+def finished(run_once):
+    """Every method and study, in a path with a space."""
+    from projects import DEFAULTS, Project
+
+    everything = {key: DEFAULTS[key] for key in ("methods", "studies")}
+    return run_once("finished", lambda folder: Project.create(folder, **everything).run())
 
 
 @pytest.fixture

@@ -71,6 +71,7 @@ def test_shipped_configs_and_profiles_are_found_by_name(tmp_path, monkeypatch):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["--quiet", "all"]])
 def test_a_run_ends_with_the_message_of_the_job_that_failed(tmp_path, flags):
     project = Project.create(tmp_path, train="notes.txt")
@@ -81,6 +82,7 @@ def test_a_run_ends_with_the_message_of_the_job_that_failed(tmp_path, flags):
     assert "\nError: " in after_snakemake and "notes.txt" in after_snakemake
 
 
+@pytest.mark.slow
 def test_resume_goes_on_after_kill_9(tmp_path):
     project = Project.create(tmp_path, methods=["knn"])
     arguments = project.command("results/tiny/error_table.csv")[3:]

@@ -20,6 +20,8 @@ from projects import ROOT, Project
 from usps_srm.planning.config import read_config
 from usps_srm.planning.plan import Plan
 
+pytestmark = pytest.mark.slow
+
 SLURM_UP = ROOT.parent / "shared/slurm-up.sh"
 PROFILE = ROOT / "workflow/profiles/slurm/config.yaml"
 RESULTS = "results/my run"
@@ -153,28 +155,31 @@ def test_submissions_are_grouped_and_carry_their_needs(recovered):
         assert gpus(job) == 0
 
 
-def test_the_gpu_profile_asks_for_one_gpu_for_training_and_local_fits_only(slurm, recovered):
+def test_the_gpu_profile_asks_for_one_gpu_for_torchs_jobs_only(slurm, recovered):
     project, earlier = recovered
-    shutil.rmtree(project.folder / RESULTS / "methods/local_srm")
-    methods = ("smoothing", "local_srm", "max_margin")
+    methods = ("smoothing", "max_margin")
     targets = [f"{RESULTS}/methods/{method}/selection.json" for method in methods]
-    keep_cpu_networks = ["--rerun-triggers", "mtime", "--retries", "0"]
-    slurm.start(project, *targets, *keep_cpu_networks, "--profile", "workflow/profiles/gpu").wait()
+    slurm.start(project, *targets, "--retries", "0", "--profile", "workflow/profiles/gpu").wait()
 
     jobs = {number: job for number, job in slurm.jobs().items() if number not in earlier}
     requests = {method: {gpus(job) for job in submissions(jobs, method)} for method in methods}
-    assert requests == {"smoothing": {1}, "local_srm": {1}, "max_margin": {0}}
+    assert requests == {"smoothing": {1}, "max_margin": {0}}
     # This GPU is a fake: the jobs must say so, not train on the CPU.
     last_words = (project.folder / "output").read_text().rpartition("Exiting because")[2]
     assert "finds no CUDA device" in last_words
     assert (project.folder / targets[-1]).exists()
+
+    local = f"{RESULTS}/methods/local_srm/selection.json"  # whose networks this GPU cannot train
+    planned = project.run(local, "--dry-run", "--profile", "workflow/profiles/gpu", *OVERRIDES)
+    assert re.search(r"rule validate_local_srm:\n(    .*\n)*    resources:.*gpu=1", planned.output)
 
 
 def test_every_rule_stays_on_the_submitting_host_or_has_a_time_limit(tmp_path):
     project = Project.create(tmp_path)
     with (tmp_path / "Snakefile").open("a") as snakefile:
         snakefile.write(
-            "\nPath('rules.json').write_text(json.dumps({r.name: {'resources': list(r.resources),"
+            "\nimport json\n"
+            "Path('rules.json').write_text(json.dumps({r.name: {'resources': list(r.resources),"
             " 'local': r.name in workflow._localrules, 'file': r.snakefile}"
             " for r in workflow.rules if r.is_shell}))\n"
         )
@@ -212,13 +217,12 @@ def test_the_docs_state_the_size_of_the_thorough_config():
         yaml.safe_load((ROOT / f"config/{name}.yaml").read_text())
         for name in ("config", "thorough")
     )
-    grids = {name: grid | thorough["grids"][name] for name, grid in default["grids"].items()}
-    plan = Plan(read_config(default | thorough | {"grids": grids}))
+    plan = Plan(read_config(default | thorough))
     jobs = seconds = 0
     for name in plan.config.methods:
         method, candidates = plan.methods[name], len(plan.validation_jobs(name))
         runs = [*plan.fold_runs(name).values()] * candidates + [*plan.seed_runs(name).values()]
-        passes = plan.config.epochs / 30 if method.trains_in_passes else 1
+        passes = plan.config.epochs / 30 if method.is_network else 1
         jobs += len(runs)
         seconds += sum(map(len, runs)) * method.seconds * passes
 

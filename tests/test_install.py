@@ -15,6 +15,8 @@ from projects import ROOT, Project
 
 from usps_srm import __version__
 
+pytestmark = pytest.mark.slow
+
 SMALL = "methods=[knn] studies=[]"
 
 

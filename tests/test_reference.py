@@ -9,6 +9,7 @@ from projects import ROOT
 from usps_srm.errors import UserError
 from usps_srm.evaluation.table_text import to_markdown
 from usps_srm.reference import README_TABLE, refresh
+from usps_srm.runs.records import DataSummary
 
 REFERENCE = ROOT / "results/reference"
 
@@ -24,7 +25,7 @@ def checkout(tmp_path):
 def test_the_readme_shows_the_reference_table():
     shown = README_TABLE.search((ROOT / "README.md").read_text())[0]
     assert shown == (REFERENCE / "error_table.md").read_text()
-    data = {"dataset": "usps", "train_count": 7291, "test_count": 2007}
+    data = DataSummary.model_construct(dataset="usps", train_count=7291, test_count=2007)
     assert shown == to_markdown(pd.read_csv(REFERENCE / "error_table.csv"), data)
 
 

@@ -14,7 +14,7 @@ from usps_srm.storage import read_record
 
 def run(folder, train=None, test=None, pixel_range=None, dataset="mine"):
     outputs = [folder / name for name in ("train.npz", "images.npz", "labels.npz", "summary.json")]
-    prepare.run(dataset, *outputs, [train] if train else [], [test] if test else [], pixel_range)
+    prepare.run(dataset, (train, test), pixel_range, *outputs)
     readers = Digits.load, load_test_images, load_test_labels, read_record
     return [read(path) for read, path in zip(readers, outputs, strict=True)]
 

@@ -1,20 +1,18 @@
 import re
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import yaml
 from projects import ROOT
+from snakemake.cli import parse_config
 from snakemake.utils import update_config
 
 from usps_srm.errors import UserError
+from usps_srm.planning.as_typed import as_typed
 from usps_srm.planning.candidates import describe, file_key
 from usps_srm.planning.config import Config, read_config
-from usps_srm.planning.methods import BUILT_IN
 from usps_srm.planning.plan import Plan
-from usps_srm.planning.versions import PACKAGE, code_version, content_version
+from usps_srm.planning.registry import built_in_methods, ids_in
+from usps_srm.studies.structures import structure_networks
 
 
 def plan(**changes):
@@ -46,6 +44,13 @@ def plan(**changes):
         ({"train": __file__}, "dataset is usps"),
         ({"own_methods": {"knn": {"sklearn": "a.B"}}}, "a built-in method or study has that name"),
         ({"own_methods": {"mine": {}}}, "give either"),
+        ({"baseline": "smothing"}, "baseline: unknown method 'smothing'. Did you mean smoothing?"),
+        ({"grids": {"smoothing": {"optimizer": ["lbfgs"]}}}, "grids.smoothing.optimizer"),
+        ({"grids": {"backprop": {"epochs": [0]}}}, "grids.backprop.epochs: 0"),
+        ({"own_methods": {"m": {"sklearn": "a.B", "features": "knn"}}}, "with features are back"),
+        ({"own_methods": {"m": {"penalty": "a.f"}}}, "as file.py:function"),
+        ({"own_methods": {"m": {"penalty": "a.py:f", "features": "backprop"}}}, "only with"),
+        ({"own_methods": {"m": {"penalty": f"{__file__}:f", "grid": {"gamma": -1}}}}, "grid.gamma"),
         ({"own_methods": {"mine": {"torch": "absent.py:Net"}}}, "no such file"),
         (
             {"own_methods": {"m": {"torch": f"{__file__}:N", "grid": {"batch_size": 0}}}},
@@ -82,8 +87,11 @@ def test_in_shipped_configs_the_baseline_tries_every_optimiser_of_its_rivals(pat
 
 def test_every_key_and_setting_is_documented():
     manual = (ROOT / "config/README.md").read_text()
-    settings = {name for grid in plan().grids.values() for name in grid}
-    assert [k for k in (*Config.model_fields, *BUILT_IN, *settings) if f"`{k}`" not in manual] == []
+    settings = {name for method in built_in_methods().values() for name in method.settings}
+    described = *ids_in("methods"), *ids_in("studies")
+    assert [
+        k for k in (*Config.model_fields, *described, *settings) if f"`{k}`" not in manual
+    ] == []
 
 
 def test_the_papers_figures_go_only_with_usps():
@@ -98,36 +106,47 @@ def test_different_settings_get_different_safe_folders():
     assert all(re.fullmatch(r"\w[\w.-]{,120}", key) for key in keys)
 
 
-def test_a_folders_version_follows_its_content_and_its_names(tmp_path):
-    (tmp_path / "cat").mkdir()
-    (tmp_path / "cat/1.png").write_bytes(b"one")
-    versions = [content_version(tmp_path)]
-    (tmp_path / "cat/1.png").write_bytes(b"two")
-    versions.append(content_version(tmp_path))
-    (tmp_path / "cat").rename(tmp_path / "dog")
-    assert len({*versions, content_version(tmp_path)}) == 3
+@pytest.mark.parametrize("row", ["backprop", "weight_decay", "double_backprop", "smoothing"])
+def test_every_row_of_the_1991_network_takes_any_mix(row):
+    mix = {"learning_rate": 0.1, "gamma": 0.2, "strength": 0.3, "sigma": 0.4, "epochs": 7}
+    made = plan(grids={row: mix | {"optimizer": "sgd"}})
+    assert made.candidates(row) == [mix | {"optimizer": "sgd"}]
+    assert "epochs" not in made.learner(row).fixed  # so that the config's reruns nothing
+    assert plan().learner(row).fixed["epochs"] == 30
 
 
-def test_a_jobs_version_follows_every_module_that_it_loads(tmp_path, monkeypatch):
-    script = "import sys, usps_srm.jobs.prepare; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT / "src", text=True)
-    copy = shutil.copytree(PACKAGE, tmp_path / "usps_srm")
-    monkeypatch.setattr("usps_srm.planning.versions.PACKAGE", copy)
-    files = [tmp_path / f"{module.replace('.', '/')}.py" for module in loaded.split()]
-    assert copy / "data/readers/table.py" in files
-    for file in filter(Path.exists, files):
-        before = code_version("jobs.prepare")
-        file.write_text(file.read_text() + "# edited\n")
-        assert code_version("jobs.prepare") != before, file
+def test_a_penalty_is_offered_what_backprop_is():
+    own = {"m": {"penalty": f"{__file__}:f", "grid": {"sigma": [1], "weight": [2]}}}
+    made = plan(own_methods=own, grids={"backprop": {"learning_rate": [0.3], "sigma": [0]}})
+    assert made.candidates("m") == [{"learning_rate": 0.3, "sigma": 1, "weight": 2}]
 
 
-def test_an_own_classifiers_version_follows_its_file(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    versions = set()
-    for code in ("one", "two"):
-        (tmp_path / "mine.py").write_text(code)
-        versions.add(plan(own_methods={"m": {"sklearn": "mine.Mine"}}).learner("m", "fit")["code"])
-    assert len(versions) == 2
+def test_a_chosen_baseline_becomes_a_row():
+    assert plan(methods=["knn"], baseline="smoothing").config.methods == ["knn", "smoothing"]
+    assert plan(methods=["knn"]).config.methods == ["knn"]
+
+
+def test_a_structures_elements_differ_in_its_parameter_alone():
+    grids = {
+        "backprop": {"learning_rate": [0.01], "sigma": [1, 0]},
+        "weight_decay": {"learning_rate": [0.02, 0.01], "gamma": [0.1], "epochs": [60, 30]},
+    }
+    files = structure_networks(plan(grids=grids), "weight_decay", "gamma")
+    assert [file.parent.name for file in files] == [
+        "learning_rate-0.01_sigma-0.0",
+        "epochs-30_gamma-0.1_learning_rate-0.01",
+    ]
+
+
+@pytest.mark.parametrize("text", ["1.1", "1.10", "2024_01", "007", "1e3", "True", "2024-01-05"])
+def test_a_name_stays_as_it_was_typed(text, tmp_path):
+    defaults, file = plan().config.model_dump(), tmp_path / "mine.yaml"
+    file.write_text(f"name: {text}\ndataset: {text}\n")
+    words = [f"name={text}", f"train={text}", "test=null"]
+    typed = as_typed(defaults | yaml.safe_load(file.read_text()), [file], [])
+    assert (typed["name"], typed["dataset"]) == (text, text)
+    typed = as_typed(defaults | parse_config(words), [], words)
+    assert (typed["name"], typed["train"], typed["test"]) == (text, text, None)
 
 
 def test_a_count_and_a_share_are_different_candidates():

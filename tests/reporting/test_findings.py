@@ -6,36 +6,37 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from usps_srm.evaluation.scored import Scored
 from usps_srm.evaluation.statistics import wilson_interval
 from usps_srm.evaluation.table import error_table
-from usps_srm.planning.methods import BUILT_IN
-from usps_srm.reporting import method_figures, study_figures
+from usps_srm.planning import registry
+from usps_srm.reporting import method_figures
 from usps_srm.reporting.drawing import draw
 from usps_srm.reporting.method_findings import local_findings, modern_findings, paper_findings
 from usps_srm.reporting.page import render_page
 from usps_srm.reporting.results import Results
-from usps_srm.reporting.study_findings import theory_findings
-from usps_srm.storage import read_record
+from usps_srm.runs.folder import Run
+from usps_srm.runs.scored import Scored
 
 N = 2007
 
 
-def as_if_usps(real, **errors):
+def as_if_usps(real, baseline="backprop", **errors):
     """The real run's records, with each method wrong on that many of the first digits."""
     methods = {}
     for method, count in errors.items():
         low, high = wilson_interval(count / N, N)
-        result = real.methods[method].result | {
-            "paper_pct": BUILT_IN[method].paper_pct,
+        changes = {
+            "paper_pct": registry.built_in_methods()[method].paper_pct,
             "error_pct": 100 * count / N,
             "ci_low_pct": 100 * low,
             "ci_high_pct": 100 * high,
         }
+        result = real.methods[method].result.model_copy(update=changes)
         predicted = (np.arange(N) < count).astype(int)[None]
-        methods[method] = Scored(result, real.data["classes"], np.zeros(N, int), predicted, None)
-    table = error_table(list(methods.values())).set_index("method", drop=False)
-    return Results(table, methods, real.data | {"dataset": "usps", "train_count": 7291}, {})
+        methods[method] = Scored(result, real.data.classes, np.zeros(N, int), predicted, None)
+    table = error_table(list(methods.values()), baseline).set_index("method", drop=False)
+    data = real.data.model_copy(update={"dataset": "usps", "train_count": 7291})
+    return Results(real.run, table, methods, data, [], {})
 
 
 def with_columns(results, study, **columns):
@@ -44,25 +45,20 @@ def with_columns(results, study, **columns):
 
 
 def verdict(results, words):
-    [finding] = [finding for finding in theory_findings(results) if words in finding.claim]
+    findings = [f for name in results.study_ids for f in registry.study(name).findings(results)]
+    [finding] = [finding for finding in findings if words in finding.claim]
     return finding.verdict
 
 
 @pytest.fixture(scope="module")
 def real(finished):
-    folder = finished.results
-    studies = [folder / "structures.csv", *folder.glob("studies/*.csv")]
-    results = folder.glob("methods/*/result.json")
-    return Results.load(folder / "error_table.csv", results, folder / "data/summary.json", studies)
+    return Results.load(Run(finished.results), Run(finished.results).config().studies)
 
 
 @pytest.fixture
 def page_text(finished, tmp_path, open_page):
     def text(results):
-        figures = list((finished.results / "figures").iterdir())
-        config = (finished.results / "config.yaml").read_text()
-        provenance = read_record(finished.results / "provenance.json")
-        html = render_page(results, figures, np.zeros((N, 16, 16)), config, provenance)
+        html = render_page(results)
         (tmp_path / "page.html").write_text(html, encoding="utf-8")
         page = open_page(tmp_path / "page.html")
         assert page.locator(".scroll").evaluate_all("all => all.every(e => e.scrollWidth <= 1040)")
@@ -82,6 +78,14 @@ def test_the_papers_rates_and_gains(real):
     *_, gain = paper_findings(as_if_usps(real, backprop=102, local_srm=66))
     assert gain.verdict == "The gain shows"
     assert "+1.79 points" in gain.evidence
+
+
+def test_the_papers_gains_are_on_backprop_whatever_the_baseline(real):
+    errors = {"backprop": 102, "smoothing": 80, "local_srm": 66}
+    usual, other = as_if_usps(real, **errors), as_if_usps(real, "smoothing", **errors)
+    assert list(paper_findings(other)) == list(paper_findings(usual))
+    assert other.table["paper_gain_pct"]["local_srm"] == pytest.approx(3.95 - 3.3)
+    assert other.table["gain_pct"]["local_srm"] == pytest.approx(100 * 14 / N)
 
 
 @pytest.mark.parametrize(
@@ -117,14 +121,14 @@ def test_usps_is_set_beside_the_paper_and_people(real, page_text):
 def test_diverged_fits_are_shown_as_such(real, page_text, tmp_path):
     results = as_if_usps(real, backprop=90)
     record = results.methods["backprop"].result
-    lost = record["candidates"][0] | {"label": "<lost>", "status": "diverged", "chosen": False}
-    record["candidates"] = [*record["candidates"], lost]
-    table = error_table(list(results.methods.values())).set_index("method", drop=False)
-    results = replace(results, table=table, studies=real.studies)
+    lost = {"label": "<lost>", "status": "diverged", "chosen": False}
+    record.candidates = [*record.candidates, record.chosen.model_copy(update=lost)]
+    table = error_table(list(results.methods.values()), "backprop").set_index("method", drop=False)
+    results = replace(results, table=table, study_ids=real.study_ids, studies=real.studies)
     for study in ("local_tradeoff", "local_criteria"):
         blank = {column: np.nan for column in real.studies[study] if column.endswith("_pct")}
         results = with_columns(results, study, diverged=True, gain_verdict=np.nan, **blank)
-    draw(tmp_path / "local_tradeoff.png", study_figures.local_tradeoff, results)
+    draw(tmp_path / "local_tradeoff.png", registry.study("local").plot, results)
     text = page_text(results)
     assert "Training fault in backprop: <lost> diverged." in text
     assert "neighbours diverged" in text

@@ -8,6 +8,8 @@ import pytest
 from projects import Project
 from sklearn.datasets import load_digits
 
+from usps_srm.planning import registry
+
 FIGURES = {
     *("error_table", "learning_curves", "confusion"),
     *("convergence", "capacity", "structures", "local_tradeoff", "rejection"),
@@ -77,8 +79,10 @@ def test_snakemakes_own_report_has_every_figure_with_its_caption(finished, tmp_p
     run = project.run("--report", "workflow.html")
     assert "downloading" not in run.output
     text = (project.folder / "workflow.html").read_text(encoding="utf-8")
-    for name in [*FIGURES, "report"]:
-        caption = (project.folder / f"workflow/report/{name}.rst").read_text()
+    captions = [registry.study(name).caption for name in registry.ids_in("studies")]
+    for name in ["error_table", "learning_curves", "confusion", "report"]:
+        captions.append((project.folder / f"workflow/report/{name}.rst").read_text())
+    for caption in captions:
         assert max(re.findall(r"[A-Za-z ]+", caption), key=len) in text
 
 

@@ -1,13 +1,13 @@
 import pandas as pd
 import pytest
 
-from usps_srm.jobs import study_capacity
+from usps_srm.studies.capacity import study_capacity
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("capacity")
-    study_capacity.run(1, folder / "shattering.csv", folder / "measured_vc.csv")
+    study_capacity(20, folder / "shattering.csv", folder / "measured_vc.csv")
     return folder
 
 

@@ -4,23 +4,13 @@ import pytest
 from sklearn.datasets import load_digits
 from sklearn.linear_model import Ridge
 
-from usps_srm.data.digits import Digits
-from usps_srm.jobs import score_local
-from usps_srm.learners import local_srm, local_srm_pointwise
-from usps_srm.learners.base import FeatureModel, Task, Trial
+from usps_srm.estimators import LocalRidgeClassifier, PointwiseRidgeClassifier
+from usps_srm.measurements.local import measure_criteria, measure_sizes, neighbourhood_sizes
 from usps_srm.storage import write_arrays
-from usps_srm.studies.local import measure_criteria, measure_sizes, neighbourhood_sizes
+from usps_srm.studies.local import score_local
 from usps_srm.theory.bounds import c0
 
 GRID = {"neighbours": [40, 20], "decay": [30, 3, 0.3]}
-
-
-class Pixels(FeatureModel):
-    def features(self, images):
-        return images.reshape(len(images), -1)
-
-    def scores(self, images):
-        raise NotImplementedError
 
 
 @pytest.fixture(scope="module")
@@ -29,12 +19,8 @@ def problem():
     bundle = load_digits()
     noise = np.random.default_rng(0).normal(size=(400, 8, 8))
     images = (bundle.images[:400] / 8 - 1 + 0.7 * noise).astype(np.float32)
-    return Pixels(), Digits(images[:260], bundle.target[:260], tuple("0123456789")), images[260:]
-
-
-def fitted(learner, problem, setting):
-    network, train, _ = problem
-    return learner.fit(Task(train, [Trial(np.arange(len(train)), 0, base=network)], setting))[0]
+    rows = images.reshape(len(images), -1)
+    return rows[:260], bundle.target[:260], rows[260:]
 
 
 def test_sizes_reach_past_the_grid_but_not_past_the_digits():
@@ -45,25 +31,26 @@ def test_sizes_reach_past_the_grid_but_not_past_the_digits():
 
 
 @pytest.mark.parametrize(
-    ("measure", "learner"), [(measure_sizes, local_srm), (measure_criteria, local_srm_pointwise)]
+    ("measure", "learner"),
+    [(measure_sizes, LocalRidgeClassifier), (measure_criteria, PointwiseRidgeClassifier)],
 )
 def test_the_study_predicts_as_the_tables_method_does(problem, measure, learner):
     predicted, rows = measure(*problem, GRID)
-    expected = fitted(learner, problem, rows[0]).sweep(problem[2], rows).argmax(axis=2)
+    expected = learner().fit(*problem[:2])._sweep(problem[2], rows).argmax(axis=2)
     assert np.array_equal(predicted, expected)
     assert len(np.unique(predicted, axis=0)) > 1
 
 
 def test_the_tradeoff_agrees_with_scikit_learns_ridge(problem):
-    network, train, images = problem
+    points, labels, queries = problem
     [row] = [row for row in measure_sizes(*problem, GRID)[1] if row["neighbours"] == 40]
-    alpha = 3 * fitted(local_srm, problem, row).spread
-    points, errors, capacities = network.features(train.images), [], []
-    for query in network.features(images):
+    alpha = 3 * points.var(axis=0).sum()
+    errors, capacities = [], []
+    for query in queries:
         near = np.square(points - query).sum(axis=1).argsort()[:40]
         hat = Ridge(alpha).fit(points[near], np.eye(40)).predict(points[near])
-        answers = (hat @ np.eye(10)[train.labels[near]]).argmax(axis=1)
-        errors.append(100 * np.mean(answers != train.labels[near]))
+        answers = (hat @ np.eye(10)[labels[near]]).argmax(axis=1)
+        errors.append(100 * np.mean(answers != labels[near]))
         capacities.append(np.trace(hat))
     assert row["train_error_pct"] == pytest.approx(np.mean(errors), abs=0.05)
     assert row["train_error_pct"] > 1
@@ -73,23 +60,26 @@ def test_the_tradeoff_agrees_with_scikit_learns_ridge(problem):
 
 
 def test_with_no_training_error_the_bound_takes_the_widest_stiffest_fit(problem):
-    network, train, images = problem
-    one_class = Digits(train.images, np.zeros(len(train), int), train.classes)
+    points, labels, queries = problem
+    far = np.vstack([points, points[:1] + 10])  # of another class, and nobody's neighbour
+    one_class = far, np.arange(len(far)) == len(points)
     by_name = {
         name: {
             row["criterion"]: row["widest_stiffest_pct"]
-            for row in measure_criteria(network, digits, images, GRID)[1]
+            for row in measure_criteria(*digits, queries, GRID)[1]
         }
-        for name, digits in (("one", one_class), ("ten", train))
+        for name, digits in (("one", one_class), ("ten", (points, labels)))
     }
     assert by_name["one"]["bound"] == 100
     assert by_name["ten"]["leave_one_out"] < 50
 
 
 def test_a_singular_fit_is_marked_as_diverged(problem):
-    network, train, images = problem
-    twice = train.take(np.arange(len(train)) // 2)
-    _, rows = measure_sizes(network, twice, images, {"neighbours": [40], "decay": [1e-30]})
+    points, labels, queries = problem
+    twice = np.arange(len(points)) // 2
+    _, rows = measure_sizes(
+        points[twice], labels[twice], queries, {"neighbours": [40], "decay": [1e-30]}
+    )
     assert rows[-1]["diverged"]
     assert rows[-1]["guaranteed_risk_pct"] is None
 
@@ -102,7 +92,7 @@ def test_scoring_uses_the_sampled_rows_and_pairs_each_criterion_with_the_bound(t
     arrays = {"rows": rows, "sizes": predicted, "criteria": predicted}
     write_arrays(tmp_path / "fits.npz", arrays, {"sizes": table, "criteria": table})
     write_arrays(tmp_path / "labels.npz", {"labels": labels})
-    score_local.run(*(tmp_path / name for name in ("fits.npz", "labels.npz", "s.csv", "c.csv")))
+    score_local(*(tmp_path / name for name in ("fits.npz", "labels.npz", "s.csv", "c.csv")))
     scored = pd.read_csv(tmp_path / "c.csv")
     assert scored["test_error_pct"].tolist() == pytest.approx([20, 0, np.nan], nan_ok=True)
     assert scored["gain_pct"].tolist() == pytest.approx([np.nan, 20, np.nan], nan_ok=True)

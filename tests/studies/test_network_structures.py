@@ -5,10 +5,11 @@ from scipy.ndimage import zoom
 from sklearn.datasets import load_digits
 
 from usps_srm.data.digits import Digits
-from usps_srm.jobs import measure_network_structures, validate
-from usps_srm.jobs.score_structures import score
+from usps_srm.jobs import validate
+from usps_srm.measurements.network_structures import load_elements
+from usps_srm.runs.records import Learner
 from usps_srm.storage import read_arrays, write_arrays
-from usps_srm.studies.network_structures import load_elements
+from usps_srm.studies.structures import measure_network_structures, score_structures
 
 FOLD = np.arange(500) % 2
 
@@ -31,11 +32,11 @@ def folder(tmp_path_factory, digits):
 
 def validated(folder, module, learning_rate=0.005, **setting):
     """One file for each fold, as when the folds are spread over jobs."""
-    learner = {"module": module, "source": "", "epochs": 1, "device": "cpu"}
+    learner = Learner(estimator="usps_srm.estimators.LeNetClassifier", fixed={"epochs": 1})
     paths = [folder / f"{module}-{learning_rate}-{k}.npz" for k in (0, 1)]
     for k, path in enumerate(paths):
-        job = {"folds": [k], "settings": [{"learning_rate": learning_rate, **setting}]}
-        validate.run(folder / "train.npz", folder / "folds.npz", [], learner, job, path)
+        settings = [{"learning_rate": learning_rate, **setting}]
+        validate.run(folder / "train.npz", folder / "folds.npz", [], learner, settings, [k], path)
     return paths
 
 
@@ -52,8 +53,10 @@ def runs(folder):
 def table(folder, runs, digits):
     data = [folder / f"{name}.npz" for name in ("train", "folds", "test_images")]
     networks = runs["plain"] + runs["decayed"], runs["plain"] + runs["smoothed"]
-    measure_network_structures.run(*data, *networks, quick=0, output=folder / "unscored.npz")
-    return score([folder / "unscored.npz"], digits.labels)
+    measure_network_structures(*data, *networks, 3, folder / "unscored.npz")
+    write_arrays(folder / "labels.npz", {"labels": digits.labels})
+    score_structures([folder / "unscored.npz"], folder / "labels.npz", folder / "table.csv")
+    return pd.read_csv(folder / "table.csv")
 
 
 def test_backprop_is_the_largest_element_of_both_structures(table):

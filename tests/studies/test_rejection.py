@@ -1,14 +1,17 @@
 import numpy as np
 import pytest
 
-from usps_srm.evaluation.scored import Scored
+from usps_srm.runs.records import Result
+from usps_srm.runs.scored import Scored
 from usps_srm.studies.rejection import error_after_rejecting, rejection_tables
 
 
 def scored(method, wrong, confidence):
     wrong = np.atleast_2d(wrong).astype(int)
     labels = np.zeros(wrong.shape[1], int)
-    return Scored({"method": method}, ["a", "b"], labels, wrong, np.atleast_2d(confidence))
+    return Scored(
+        Result.model_construct(method=method), ["a", "b"], labels, wrong, np.atleast_2d(confidence)
+    )
 
 
 def test_the_least_sure_digits_go_first_and_seeds_are_averaged():

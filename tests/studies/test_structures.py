@@ -8,10 +8,8 @@ from sklearn.neural_network import MLPClassifier
 
 from usps_srm.data.digits import Digits
 from usps_srm.errors import UserError
-from usps_srm.jobs import fit_structures, score_structures
-from usps_srm.storage import write_arrays
-from usps_srm.studies.linear_machines import commonest_pair, margin_structure
-from usps_srm.studies.structures import (
+from usps_srm.measurements.linear_machines import commonest_pair, margin_structure
+from usps_srm.measurements.structures import (
     MOST_DIGITS,
     Machine,
     Split,
@@ -19,6 +17,8 @@ from usps_srm.studies.structures import (
     make_splits,
     tabulate,
 )
+from usps_srm.storage import write_arrays
+from usps_srm.studies.structures import fit_structures, score_structures
 
 
 def bundled(count, classes):
@@ -27,14 +27,14 @@ def bundled(count, classes):
     return Digits(images, bundle.target[:count], tuple(map(str, range(classes))))
 
 
-def study(folder, train, test, quick=1):
+def study(folder, train, test, most_folds=1):
     files = [folder / f"{name}.npz" for name in ("train", "folds", "test_images")]
     train.save(files[0])
     write_arrays(files[1], {"fold": np.arange(len(train)) % 3})
     write_arrays(files[2], {"images": test.images})
-    fit_structures.run(*files, quick, folder / "unscored.npz")
+    fit_structures(*files, most_folds, folder / "unscored.npz")
     write_arrays(folder / "labels.npz", {"labels": test.labels})  # only now
-    score_structures.run([folder / "unscored.npz"], folder / "labels.npz", folder / "out.csv")
+    score_structures([folder / "unscored.npz"], folder / "labels.npz", folder / "out.csv")
     return pd.read_csv(folder / "out.csv")
 
 
@@ -109,7 +109,7 @@ def test_the_bound_and_validation_pick_apart(rule, pick):
 def test_twenty_digits_with_text_labels_and_no_test_digit_of_the_pair(tmp_path):
     labels = np.repeat([0, 1, 2], [9, 9, 2])
     train = Digits(bundled(20, classes=3).images, labels, ("=one", "two, three", "é"))
-    table = study(tmp_path, train, train.take(labels == 2), quick=0)
+    table = study(tmp_path, train, train.take(labels == 2), most_folds=3)
     on_pair = table.classes == 2
     assert set(table.task[on_pair]) == {"'=one vs two, three"}
     assert table.test_error_pct.isna().tolist() == on_pair.tolist()

@@ -9,7 +9,6 @@ import pytest
 from mlflow_stores import USPS_SRM, free_port
 
 from usps_srm.errors import UserError
-from usps_srm.storage import read_record, write_record
 from usps_srm.tracking.dashboard import serve
 
 
@@ -19,8 +18,7 @@ def test_the_link_shows_the_methods_by_error_after_the_store_was_deleted(
     project = finished.copy(tmp_path / "moved")
     (project.folder / "results/mlflow.db").unlink()
     shutil.rmtree(project.folder / "results/mlartifacts")
-    path = project.results / "methods/backprop/result.json"
-    write_record(path, read_record(path) | {"paper_pct": 5.1})  # as on USPS
+    project.rewrite_record("methods/backprop/result.json", paper_pct=5.1)  # as on USPS
     errors = pd.read_csv(project.results / "error_table.csv", index_col="method").error_pct
     port = free_port()
     with subprocess.Popen(

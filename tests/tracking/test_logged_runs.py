@@ -1,7 +1,5 @@
 """What a finished workflow leaves in MLflow."""
 
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -55,7 +53,6 @@ def test_the_summary_holds_the_table_plots_and_report(finished, tmp_path):
 def test_the_papers_models_give_seed_0_of_the_predictions(finished, monkeypatch):
     import mlflow
 
-    monkeypatch.setattr("sys.path", list(sys.path))  # loading adds the model's code
     client = client_of(finished)
     logged = client.search_logged_models([experiment_id(client)])
     assert sorted(m.name for m in logged) == [

@@ -12,7 +12,7 @@ import pytest
 from mlflow_stores import USPS_SRM, client_of, experiment_id, runs_by_name
 
 from usps_srm.errors import UserError
-from usps_srm.storage import read_record, write_record
+from usps_srm.storage import read_record
 from usps_srm.tracking.restore import restore
 
 NOTE = "mlflow.note.content"
@@ -69,7 +69,7 @@ def test_changed_results_replace_our_runs_and_keep_what_users_added(project):
     client.set_terminated(mine)
     result["candidates"].remove(loser)
     result["error_pct"] = result["seeds"][0]["error_pct"] = 12.5
-    write_record(path, result)
+    project.rewrite_record("methods/local_srm/result.json", **result)
 
     for _ in range(2):
         restore(project.folder / "results", None)
@@ -133,18 +133,19 @@ def test_faults_are_plain_messages(project, tmp_path):
         restore(results, None)
 
 
-def test_runs_on_earlier_data_and_files_of_dropped_studies_leave_the_view(project):
-    config = project.results / "config.yaml"
-    config.write_text(config.read_text().replace("- structures\n", ""))
+def test_runs_on_earlier_data_and_files_of_dropped_studies_leave_the_view(project, capsys):
+    project.configure(studies=["capacity"])
+    project.run("results/tiny/report.html")
     restore(project.folder / "results", None)
     client = client_of(project)
     summary = runs_by_name(client)["summary"].info.run_id
-    files = {f.path for at in (None, "figures") for f in client.list_artifacts(summary, at)}
-    assert "figures/capacity.png" in files
+    places = None, "figures", "studies"
+    files = {f.path for at in places for f in client.list_artifacts(summary, at)}
+    assert {"figures/capacity.png", "studies/shattering.csv"} <= files
     assert not {"structures.csv", "figures/structures.png"} & files
 
-    for name, key in (("data/summary", "checksum"), ("methods/knn/result", "data_checksum")):
-        path = project.results / f"{name}.json"
-        write_record(path, read_record(path) | {key: "new"})
+    project.configure(test="train.npz")
+    project.run("results/tiny/methods/knn/result.json")
     restore(project.folder / "results", None)
     assert {run.data.tags.get("method") for run in runs_by_name(client).values()} == {"knn"}
+    assert "Warning: backprop is not logged." in capsys.readouterr().err

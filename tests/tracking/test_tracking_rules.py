@@ -7,10 +7,14 @@ import sys
 import time
 from contextlib import contextmanager
 
+import pytest
 from mlflow_stores import USPS_SRM, client_of, free_port, runs_by_name
 from projects import Project
 
+from usps_srm.storage import read_record
 from usps_srm.tracking.store import Store
+
+pytestmark = pytest.mark.slow
 
 ODD = "a'b\"<i>%s"
 OWN = {"ridge": {"sklearn": "sklearn.linear_model.RidgeClassifier", "grid": {"alpha": [1, 10]}}}
@@ -74,10 +78,13 @@ def test_a_method_is_logged_as_it_finishes_unless_the_store_is_busy(finished, tm
     database.unlink()
     (project.results / "tracking/last_attempt.json").unlink()
     (project.results / "config.yaml").unlink()
-    path = project.results / "methods/knn/result.json"
-    path.write_text(path.read_text().replace("neighbours=", ODD.replace('"', '\\"')))
-    job = [sys.executable, "-X", "importtime", "-m", "usps_srm.jobs", "track_methods"]
-    job += ["--folder", "results/tiny", "--methods", "knn", "unfinished"]
+    candidates = read_record(project.results / "methods/knn/result.json")["candidates"]
+    for candidate in candidates:
+        candidate["label"] = candidate["label"].replace("neighbours=", ODD)
+    project.rewrite_record("methods/knn/result.json", candidates=candidates)
+    script = "from pathlib import Path; from usps_srm.jobs.track_methods import run; "
+    script += "run(Path('results/tiny'), ['knn', 'unfinished'], Path('results/offered'))"
+    job = [sys.executable, "-X", "importtime", "-c", script]
 
     with Store.choose(project.folder / "results", None).lock:
         assert "mlflow.tracking" not in project.execute(job).output

@@ -1,17 +1,12 @@
 import pytest
-from projects import Project
-
-TABLE = "results/tiny/error_table.csv"
+from projects import TABLE, Project
 
 
 @pytest.fixture(scope="session")
-def tabulated(tmp_path_factory):
+def tabulated(run_once):
     """Two networks and a local method, run as far as the table."""
-    project = Project.create(
-        tmp_path_factory.mktemp("tabulated"), methods=["backprop", "smoothing", "local_srm"]
-    )
-    project.run(TABLE)
-    return project
+    methods = ["backprop", "smoothing", "local_srm"]
+    return run_once("tabulated", lambda folder: Project.create(folder, methods=methods).run(TABLE))
 
 
 @pytest.fixture

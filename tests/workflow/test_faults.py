@@ -7,9 +7,9 @@ import time
 
 import psutil
 import pytest
-from projects import Project
+from projects import TABLE, Project
 
-TABLE = "results/tiny/error_table.csv"
+pytestmark = pytest.mark.slow
 
 FAILING_NETWORK = """
 from torch import nn

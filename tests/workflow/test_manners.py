@@ -8,9 +8,9 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from projects import Project
+from projects import TABLE, Project
 
-TABLE = "results/tiny/error_table.csv"
+pytestmark = pytest.mark.slow
 
 
 def edit(project, module):
@@ -18,10 +18,6 @@ def edit(project, module):
     path = project.folder / "src/usps_srm" / module
     path.write_text(path.read_text() + "\n# edited\n")
     os.utime(path, (0, 0))
-
-
-def predictions(project):
-    return pd.read_csv(project.results / "predictions.csv")
 
 
 def standings(project):
@@ -34,12 +30,18 @@ def standings(project):
     }
 
 
-def test_a_second_run_does_nothing(finished):
-    assert "Nothing to be done" in finished.run().output
+def test_a_copy_with_other_time_stamps_and_no_notes_of_snakemakes_has_nothing_to_do(
+    finished, tmp_path
+):
+    project = finished.copy(tmp_path)
+    shutil.rmtree(project.folder / ".snakemake")
+    for file in project.results.glob("data/*"):
+        file.touch()
+    assert "Nothing to be done" in project.run().output
 
 
 def test_the_table_agrees_with_the_predictions_and_the_test_file(finished):
-    rows, table = predictions(finished), pd.read_csv(finished.results / "error_table.csv")
+    rows, table = finished.predictions(), pd.read_csv(finished.results / "error_table.csv")
     labels = np.load(finished.folder / "test.npz")["y"]
     assert rows["label"].tolist() == labels[rows["index"]].tolist()
     assert len(rows) == len(table) * 2 * len(labels)
@@ -54,8 +56,8 @@ def test_the_table_agrees_with_the_predictions_and_the_test_file(finished):
     assert table[["paper_pct", "verdict", "paper_gain_pct"]].isna().all(axis=None)
 
 
-def test_no_fit_or_choice_lies_downstream_of_the_test_labels(finished):
-    lines = finished.run("--detailed-summary").output.splitlines()
+def test_no_fit_or_choice_lies_downstream_of_the_test_labels(finished, tmp_path):
+    lines = finished.copy(tmp_path).run("--detailed-summary").output.splitlines()
     jobs = list(csv.DictReader([line for line in lines if "\t" in line], delimiter="\t"))
 
     def rules_downstream_of(name):
@@ -88,21 +90,27 @@ def test_every_rule_has_a_log_threads_and_memory(project):
     assert {"validate_backprop", "fit_local_srm", "fetch_usps"} <= rules.keys()
     assert {name: r for name, r in rules.items() if r != ["True", "1", "True"]} == {}
     for file in (project.folder / "workflow/rules").iterdir():  # 1 is Snakemake's default too
-        assert file.read_text().count(" threads: 1\n") == file.read_text().count(" shell:\n")
+        assert file.read_text().count(" threads: 1\n") == file.read_text().count(" shell:\n"), file
 
 
 def test_editing_the_plots_retrains_nothing(finished, tmp_path):
     project = finished.copy(tmp_path)
     for module in (project.folder / "src/usps_srm/reporting").rglob("*.py"):
         edit(project, module)
-    run = project.run("results/tiny/figures/error_table.png")
-    assert run.jobs
-    assert run.training_jobs == {}
+    project.edit("src/usps_srm/studies/structures.py", '"Percent"', '"In percent"')
+    run = project.run("results/tiny/figures/structures.png")
+    assert set(run.jobs) == {"plot_structures"}
+
+    project.edit("src/usps_srm/studies/structures.py", "epochs=40", "epochs=4")
+    planned = project.run("results/tiny/structures.csv", "--dry-run").output
+    assert "fit_structures" in planned
+    assert "rule measure_network_structures" not in planned
 
 
-def test_editing_a_learner_reruns_only_that_method(project):
-    edit(project, "learners/smoothing.py")
-    assert project.run(TABLE).training_jobs == {"validate_smoothing": 1, "fit_smoothing": 1}
+def test_editing_an_estimator_reruns_only_its_methods(project):
+    edit(project, "estimators/local/closed_form.py")
+    edit(project, "methods/smoothing.py")  # which holds no code that trains
+    assert project.run(TABLE).training_jobs == {"validate_local_srm": 1, "fit_local_srm": 1}
 
 
 def test_a_new_setting_of_a_network_reruns_it_and_what_builds_on_it(project):
@@ -114,19 +122,19 @@ def test_a_new_setting_of_a_network_reruns_it_and_what_builds_on_it(project):
 
 
 def test_one_more_candidate_trains_only_itself_and_loses_if_it_diverges(project):
-    before = predictions(project)
+    before = project.predictions()
     project.configure(grids={"backprop": {"learning_rate": [1e4, 0.02]}})
     run = project.run(TABLE)
     assert run.training_jobs == {"validate_backprop": 1}
     assert "backprop with learning_rate=10000.0 diverged" in run.output
     assert "learning_rate=10000.0 diverged" in (project.results / "error_table.md").read_text()
-    pd.testing.assert_frame_equal(predictions(project), before)
+    pd.testing.assert_frame_equal(project.predictions(), before)
 
 
 def test_one_core_predicts_what_two_do(tabulated, project):
     shutil.rmtree(project.results)
     assert len(project.run(TABLE, cores=1).training_jobs) == 6
-    pd.testing.assert_frame_equal(predictions(project), predictions(tabulated))
+    pd.testing.assert_frame_equal(project.predictions(), tabulated.predictions())
 
 
 def test_shuffled_test_labels_are_noticed_but_change_no_prediction_or_choice(tabulated, project):
@@ -135,7 +143,7 @@ def test_shuffled_test_labels_are_noticed_but_change_no_prediction_or_choice(tab
     np.savez(path, x=x, y=np.random.default_rng(0).permutation(y))
     os.utime(path, (0, 0))
     project.run(TABLE)
-    before, after = predictions(tabulated), predictions(project)
+    before, after = tabulated.predictions(), project.predictions()
     assert (before["label"] != after["label"]).mean() > 0.5
     pd.testing.assert_series_equal(after["predicted"], before["predicted"])
     assert standings(project) == standings(tabulated) != {}

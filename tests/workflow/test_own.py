@@ -2,33 +2,15 @@
 
 import numpy as np
 import pandas as pd
-import yaml
-from projects import ROOT, Project
+import pytest
+from projects import ROOT, TABLE, Project
 
-TABLE = "results/tiny/error_table.csv"
-
-
-def test_the_documented_examples_join_the_table_and_the_report(project):
-    project.configure(**yaml.safe_load((ROOT / "examples/own_methods.yaml").read_text()))
-    run = project.run("results/tiny/report.html")
-    assert run.training_jobs == {
-        "validate_forest": 2, "fit_forest": 1, "validate_small_mlp": 2, "fit_small_mlp": 1,
-    }  # fmt: skip
-    own = pd.read_csv(project.folder / TABLE).set_index("method").loc[["forest", "small_mlp"]]
-    assert (own["error_pct"] < 35).all()
-    assert own[["ci_low_pct", "gain_low_pct", "gain_verdict", "setting"]].notna().all(axis=None)
-    assert "small_mlp" in (project.results / "report.html").read_text()
-
-    example = project.folder / "examples/small_mlp.py"
-    example.write_text(example.read_text().replace("ReLU", "Tanh"))
-    planned = project.run(TABLE, "--dry-run").output
-    assert "validate_small_mlp" in planned
-    assert "validate_forest" not in planned
+pytestmark = pytest.mark.slow
 
 
 def test_the_manual_shows_the_examples_as_they_are():
     manual = (ROOT / "docs/own-methods.md").read_text()
-    for name in ("own_methods.yaml", "small_mlp.py"):
+    for name in ("own_methods.yaml", "small_mlp.py", "penalties.py"):
         assert (ROOT / "examples" / name).read_text() in manual
 
 

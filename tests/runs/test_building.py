@@ -1,0 +1,91 @@
+"""From a user's entry in the config to an estimator."""
+
+import numpy as np
+import pytest
+from projects import DEFAULTS
+
+from usps_srm.errors import UserError
+from usps_srm.planning.config import read_config
+from usps_srm.planning.plan import Plan
+from usps_srm.planning.preflight import check_own_methods
+from usps_srm.runs.building import build
+from usps_srm.runs.records import Learner
+
+X, Y = np.random.default_rng(0).normal(size=(20, 3)), np.arange(20) % 2
+SQUEEZING_NETWORK = """
+import torch
+
+class Net(torch.nn.Identity):
+    def forward(self, images):
+        return images.flatten(1)[:, :10].squeeze()
+"""
+LINEAR = "from torch.nn import *\nNet = lambda classes: Sequential(Flatten(), Linear(256, classes))"
+
+
+def fitted(source, setting, seed=0):
+    return build(Learner(kind="sklearn", own=source), setting)._with_seed(seed).fit(X, Y).estimator_
+
+
+def check(**own_methods):
+    check_own_methods(Plan(read_config(DEFAULTS | {"own_methods": own_methods})))
+
+
+def test_seeds_reach_an_own_classifier_unless_its_grid_fixes_them():
+    source = "sklearn.tree.DecisionTreeClassifier"
+    assert fitted(source, {}, seed=4).random_state == 4
+    assert fitted(source, {"random_state": 9}, seed=4).random_state == 9
+
+
+def test_class_weights_survive_json():
+    assert fitted("sklearn.svm.SVC", {"class_weight": {"0": 2}}).class_weight == {0: 2}
+
+
+@pytest.mark.parametrize(
+    ("source", "grid", "cause"),
+    [
+        ("sklearn.svm.SCV", {}, "SCV"),
+        ("sklearn.svm.SVR", {}, "not a classifier"),
+        ("sklearn.svm.SVC", {"c": 1}, "'c'"),
+        ("sklearn.svm.SVC", {"C": [1, -1]}, "'C' parameter"),
+    ],
+)
+def test_a_classifier_that_cannot_be_built_is_refused_by_cause(source, grid, cause):
+    with pytest.raises(UserError, match=f"own_methods.mine: .*{cause}"):
+        check(mine={"sklearn": source, "grid": grid})
+
+
+@pytest.mark.parametrize(
+    ("kind", "code", "cause"),
+    [
+        ("torch", "Other = 1", "no attribute 'Net'"),
+        ("torch", "def Net(", "SyntaxError"),
+        ("torch", "import torch\nNet = lambda classes: torch.nn.Flatten()", r"gave \(3, 256\)"),
+        ("torch", "from beside import Net", r"gave \(10,\)"),
+        ("penalty", "def Net(network, images): pass", "takes 2 positional arguments"),
+        ("penalty", "def Net(network, images, losses): pass", "gave NoneType"),
+        ("penalty", "def Net(network, images, losses): return images", "gave the shape"),
+    ],
+)
+def test_code_that_cannot_run_is_refused_by_cause(tmp_path, kind, code, cause):
+    (tmp_path / "net.py").write_text(code)
+    (tmp_path / "beside.py").write_text(SQUEEZING_NETWORK)
+    with pytest.raises(UserError, match=cause):
+        check(mine={kind: f"{tmp_path}/net.py:Net"})
+
+
+def test_features_of_a_module_that_has_none_are_refused(tmp_path):
+    (tmp_path / "net.py").write_text(LINEAR)
+    network = {"torch": f"{tmp_path}/net.py:Net"}
+    check(net=network)
+    with pytest.raises(UserError, match="asks for its features"):
+        check(net=network, svm={"sklearn": "sklearn.svm.SVC", "features": "net"})
+
+
+def test_a_penalty_gets_the_settings_that_the_loop_does_not_take(tmp_path):
+    (tmp_path / "mine.py").write_text("def echo(network, images, losses, **given): return given")
+    learner = Learner(
+        estimator="usps_srm.estimators.LeNetClassifier", kind="penalty", own="mine.py:echo"
+    )
+    network = build(learner, {"gamma": 0.5, "epochs": 3, "weight": 2}, root=tmp_path)
+    assert (network.gamma, network.epochs) == (0.5, 3)
+    assert network.penalty(None, None, None) == {"weight": 2}

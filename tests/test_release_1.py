@@ -1,0 +1,124 @@
+"""Both promises, against what release 1.0.0 itself writes."""
+
+import io
+import json
+import shutil
+import subprocess
+import tarfile
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from mlflow_stores import USPS_SRM, client_of, experiment_id, runs_by_name
+from projects import DEFAULTS, ROOT, Project
+
+from usps_srm import UserError, load_model
+from usps_srm.planning.config import read_config
+from usps_srm.planning.plan import Plan
+from usps_srm.storage import read_arrays, write_arrays
+
+COMMIT = "4ae5231"
+OWN = {
+    "forest": {"sklearn": "sklearn.ensemble.RandomForestClassifier", "grid": {"n_estimators": 5}},
+    "mlp": {"torch": "examples/small_mlp.py:SmallMlp", "grid": {"hidden": 8}},
+}
+ROWS = [*DEFAULTS["methods"], *OWN]
+
+
+@pytest.fixture(scope="session")
+def released(run_once):
+    archive = subprocess.run(["git", "archive", COMMIT], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"commit {COMMIT} is not in this clone")
+
+    def make(folder):
+        source = folder.with_name("source")
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+            files.extractall(source, filter="data")
+        studies = ["convergence", "rejection"]
+        Project.create(folder, source, methods=ROWS, studies=studies, own_methods=OWN).run()
+
+    return run_once("released", make)
+
+
+@pytest.fixture
+def upgraded(released, tmp_path):
+    """Its results and its store, under today's code."""
+    project = released.copy(tmp_path / "upgraded")
+    for name in ("src", "workflow", "config"):
+        shutil.rmtree(project.folder / name)
+        shutil.copytree(ROOT / name, project.folder / name)
+    shutil.copy(ROOT / "Snakefile", project.folder)
+    return project
+
+
+def test_predictions_and_columns_are_the_releases(released, finished):
+    old = released.predictions().query("method not in ['forest', 'mlp']")
+    pd.testing.assert_frame_equal(finished.predictions(), old)
+    for file in ("error_table.csv", "studies/convergence.csv", "studies/rejection.csv"):
+        columns = [list(pd.read_csv(p.results / file)) for p in (released, finished)]
+        assert columns[1][: len(columns[0])] == columns[0]
+
+
+@pytest.mark.parametrize("name", ["config", "quick", "thorough"])
+def test_its_configs_mean_what_they_did(released, name):
+    from snakemake.utils import update_config
+
+    def merged(folder, file):
+        values = yaml.safe_load((folder / "config/config.yaml").read_text())
+        update_config(values, yaml.safe_load((file / f"config/{name}.yaml").read_text()))
+        return values
+
+    old = merged(released.folder, released.folder)
+    grids = Plan(read_config(merged(ROOT, released.folder))).grids
+    assert grids == old["grids"] == Plan(read_config(merged(ROOT, ROOT))).grids
+
+
+@pytest.mark.parametrize("method", ROWS)
+def test_every_row_loads(released, method):
+    expected = released.predictions().query("method == @method and seed == 1")["predicted"]
+    model = load_model(released.results, method, seed=1)
+    assert model.predict(released.test_images()).tolist() == expected.tolist()
+
+
+def test_a_local_fit_is_not_joined_to_a_later_network(upgraded):
+    (network,) = upgraded.results.glob("methods/backprop/fit/*/*.npz")
+    arrays, record = read_arrays(network)
+    write_arrays(network, arrays, record | {"started": record["started"] + 1e6})
+    with pytest.raises(UserError, match="made on an earlier network"):
+        load_model(upgraded.results, "local_srm")
+    with pytest.raises(UserError, match="not the fit that was scored"):
+        load_model(upgraded.results, "backprop")
+
+
+def test_its_store_stays_as_it_is_and_its_models_load_beside_todays_code(released, upgraded):
+    import mlflow
+
+    before = {name: run.info.run_id for name, run in runs_by_name(client_of(released)).items()}
+    assert "Warning" not in upgraded.execute([*USPS_SRM, "track"]).output
+    client = client_of(upgraded)
+    assert {name: run.info.run_id for name, run in runs_by_name(client).items()} == before
+
+    models = client.search_logged_models([experiment_id(client)])
+    assert len(models) == 4
+    pixels, rows = np.load(released.folder / "test.npz")["x"], released.predictions()
+    for model in models:
+        answers = mlflow.pyfunc.load_model(model.artifact_location).predict(pixels)
+        expected = rows[(rows["method"] == model.name) & (rows["seed"] == 0)]["predicted"]
+        assert answers.astype(int).tolist() == expected.tolist()
+
+
+def test_it_is_tracked_into_a_new_store_and_runs_again_in_place(released, upgraded):
+    (upgraded.folder / "results/mlflow.db").unlink()
+    upgraded.execute([*USPS_SRM, "track"])
+    client = client_of(upgraded)
+    assert set(runs_by_name(client)) == set(runs_by_name(client_of(released)))
+    client.set_tag(runs_by_name(client)["backprop"].info.run_id, "mine", "kept")
+
+    upgraded.configure(methods=["backprop"], studies=[])
+    upgraded.run()
+    old = released.predictions().query("method in ['backprop', 'forest', 'mlp']")
+    pd.testing.assert_frame_equal(upgraded.predictions(), old.reset_index(drop=True))
+    assert json.loads((upgraded.results / "provenance.json").read_text())["format_version"] == 2
+    assert runs_by_name(client)["backprop"].data.tags["mine"] == "kept"
