@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from usps_srm.data.digits import BACKGROUND, Digits
-from usps_srm.learners.lenet import BORDER, H3_CONNECTIONS
+from usps_srm.estimators.networks.specification import BORDER, H3_CONNECTIONS
 
 
 class PlainSubsampling(nn.Module):

@@ -1,0 +1,90 @@
+"""scikit-learn's own checks. None is expected to fail."""
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.utils import estimator_checks
+from sklearn.utils.estimator_checks import parametrize_with_checks
+from torch import nn
+
+from usps_srm import estimators
+
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:Pixels run from", "ignore::sklearn.exceptions.ConvergenceWarning"
+)
+
+
+class AnyWidth:
+    """The checks bring rows of 1 to 10 features. This draws each as an image, once it is checked.
+
+    Only the refusal of another width is replaced, so the checks meet our own `fit` and `predict`.
+    """
+
+    def _as_rows(self, X):
+        return X
+
+    def _images(self, X):
+        blocks = np.random.default_rng(0).normal(size=(X.shape[1], 4, 4))
+        patterns = np.kron(blocks, np.ones((4, 4))).reshape(-1, 256)
+        return super()._images(np.tanh(X @ patterns / 2).astype(np.float32))
+
+
+class AnyWidthLeNet(AnyWidth, estimators.LeNetClassifier):
+    pass
+
+
+class AnyWidthCnn(AnyWidth, estimators.ModernCnnClassifier):
+    pass
+
+
+class AnyWidthModule(AnyWidth, estimators.ModuleClassifier):
+    pass
+
+
+class Mlp(nn.Sequential):
+    def __init__(self, classes):
+        super().__init__(nn.Flatten(), nn.Linear(256, 8), nn.Tanh(), nn.Linear(8, classes))
+
+    def features(self, images):
+        return self[2](self[1](self[0](images)))
+
+
+ON_FEATURES = [
+    estimators.KnnClassifier(),
+    estimators.NadarayaWatsonClassifier(),
+    estimators.MaxMarginClassifier(),
+    estimators.LocalRidgeClassifier(neighbours=20),  # a fit costs the cube
+    estimators.PointwiseRidgeClassifier(neighbours=20),
+]
+ON_IMAGES = [
+    AnyWidthLeNet(epochs=1),
+    AnyWidthCnn(epochs=1, channels=4, distortion=0.2),
+    AnyWidthModule(Mlp, epochs=1),
+]
+
+
+@parametrize_with_checks(ON_FEATURES)
+def test_estimators_on_features(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.slow
+@parametrize_with_checks(ON_IMAGES)
+def test_estimators_on_images(estimator, check):
+    if check.func.__name__ in ("check_classifiers_train", "check_classifiers_classes"):
+        estimator = clone(estimator).set_params(epochs=6)  # these two need it to have learnt
+    check(estimator)
+
+
+@pytest.mark.parametrize("estimator", ON_FEATURES + ON_IMAGES, ids=lambda e: type(e).__name__)
+@pytest.mark.parametrize(
+    "check", ["check_dataframe_column_names_consistency", "check_param_validation"]
+)
+def test_checks_that_scikit_learn_keeps_for_its_own_estimators(estimator, check):
+    getattr(estimator_checks, check)(type(estimator).__name__, estimator)
+
+
+def test_every_public_estimator_is_checked():
+    checked = ON_FEATURES + ON_IMAGES
+    for name in estimators.__all__:
+        assert any(isinstance(estimator, getattr(estimators, name)) for estimator in checked), name
