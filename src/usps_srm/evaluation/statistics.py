@@ -1,40 +1,87 @@
 """Intervals and verdicts. Rates are fractions."""
 
+import math
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+from scipy.special import stdtrit
 
 CONFIDENCE = 0.95
-RESAMPLES = 10_000
+FEWEST_DIGITS = 6  # for a verdict: the exact sign test gives p = 0.03 at 6:0, and 0.06 at 5:0
 
 Interval = tuple[float, float]
 
 
-def wilson_interval(rate: float, n: int) -> Interval:
+def wilson_interval(rate: float, n: int, confidence: float = CONFIDENCE) -> Interval:
     """Written out because a mean over seeds is no whole count, which SciPy's version needs."""
-    z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+    z = _normal_quantile(confidence)
     centre = rate + z**2 / (2 * n)
     radius = z * (rate * (1 - rate) / n + z**2 / (4 * n**2)) ** 0.5
     scale = 1 + z**2 / n
     return max(0.0, (centre - radius) / scale), min(1.0, (centre + radius) / scale)
 
 
-def paired_gain(baseline_wrong: np.ndarray, wrong: np.ndarray) -> tuple[float, Interval]:
-    """How much lower the error is than the baseline's, with a percentile bootstrap interval.
+def paired_gain(
+    baseline_wrong: np.ndarray, wrong: np.ndarray, confidence: float = CONFIDENCE
+) -> tuple[float, Interval]:
+    """How much lower the error is than the baseline's, with an interval over digits and seeds.
 
-    Both are (seeds, n) booleans. A resample draws digits and seeds, the same for both methods.
+    Both are (seeds, n) booleans, and their numbers of seeds may differ. Seed i of one side may
+    depend on seed i of the other. A side with one seed is taken to have no randomness.
     """
-    gains = baseline_wrong.astype(np.int8) - wrong
-    seeds, n = gains.shape
-    # Digits with the same outcome on every seed are interchangeable: draw only how many of each.
-    outcomes, counts = np.unique(gains, axis=1, return_counts=True)
-    rng = np.random.default_rng(0)
-    digit_draws = rng.multinomial(n, counts / n, size=RESAMPLES)
-    seed_draws = rng.multinomial(seeds, np.full(seeds, 1 / seeds), size=RESAMPLES)
-    resampled = ((digit_draws @ outcomes.T) * seed_draws).sum(axis=1) / gains.size
-    low, high = np.quantile(resampled, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
-    return float(gains.mean()), (float(low), float(high))
+    n = wrong.shape[1]
+    z = _normal_quantile(confidence)
+    # All in digits. One division, so that a whole number of digits comes out exact.
+    surplus = int(baseline_wrong.sum()) * len(wrong) - int(wrong.sum()) * len(baseline_wrong)
+    gain = surplus / (len(wrong) * len(baseline_wrong))
+
+    # The digits' variance in a tie. With one seed a side it is McNemar's b + c.
+    digit_variance = np.square(baseline_wrong.mean(axis=0) - wrong.mean(axis=0)).sum()
+    seed_variance, overlap, t_squared = _seed_variance(baseline_wrong, wrong, confidence)
+    # radius^2 = z^2 (digits - overlap) + t^2 seeds, and never less than the digits alone give.
+    # Each variance keeps its own quantile (Banerjee's rule). Satterthwaite's pooled one is too
+    # sure whenever two or three seeds happen to agree.
+    square = z**2 * digit_variance + max(0.0, t_squared * seed_variance - z**2 * overlap)
+
+    def lower_limit(gain: float) -> float:
+        # The 1 is the continuity correction, which keeps this within the exact sign test.
+        if gain >= FEWEST_DIGITS:
+            return gain - 1 - math.sqrt(square)
+        # A limit that faces away from a tie implies more disagreements than were seen.
+        # Add z^2 of them to the variance, as Wilson's interval adds z^2 digits to a sample.
+        return min(0.0, gain - 1 - math.sqrt(square + z**4))
+
+    low, high = lower_limit(gain), -lower_limit(-gain)
+    return gain / n, (max(-1.0, low / n), min(1.0, high / n))
+
+
+def _seed_variance(
+    first: np.ndarray, second: np.ndarray, confidence: float
+) -> tuple[float, float, float]:
+    """The gain's variance over seeds, the part of it also counted over digits, and Student's t^2.
+
+    With equal numbers of seeds the variance is the paired t-test's, s^2 / seeds.
+    """
+    # Each seed's deviation from its side's mean, scaled so that squares sum to s^2 / seeds.
+    deviations = np.zeros((2, max(len(first), len(second)), first.shape[1]))
+    freedom = [max(len(side) - 1, 1) for side in (first, second)]
+    for side, rows, df in zip((first, second), deviations, freedom, strict=True):
+        rows[: len(side)] = (side - side.mean(axis=0)) / math.sqrt(len(side) * df)
+    paired = deviations[0] - deviations[1]  # what seed i does to both sides cancels
+    variance = np.square(paired.sum(axis=1)).sum()
+    overlap = np.square(paired).sum()  # what it would be if a seed moved each digit independently
+
+    # Each side's t^2 counts by its share of the spread, so identical rows add no freedom.
+    spreads = np.square(deviations.sum(axis=2)).sum(axis=1)
+    t_squared = stdtrit(freedom, (1 + confidence) / 2) ** 2
+    return variance, overlap, np.average(t_squared, weights=spreads) if spreads.any() else 0.0
+
+
+def _normal_quantile(confidence: float) -> float:
+    if not 0 < confidence < 1:
+        raise ValueError(f"confidence must lie between 0 and 1, not {confidence}")
+    return NormalDist().inv_cdf((1 + confidence) / 2)
 
 
 def level_verdict(interval: Interval, published: float) -> str:
@@ -47,9 +94,11 @@ def gain_verdict(interval: Interval) -> str:
     return "gain" if low > 0 else "loss" if high < 0 else "no clear gain"
 
 
-def gain_columns(baseline_wrong: np.ndarray, wrong: np.ndarray, prefix: str = "") -> dict[str, Any]:
+def gain_columns(
+    baseline_wrong: np.ndarray, wrong: np.ndarray, prefix: str = "", confidence: float = CONFIDENCE
+) -> dict[str, Any]:
     """`paired_gain` as the result files hold it, in points."""
-    gain, (low, high) = paired_gain(baseline_wrong, wrong)
+    gain, (low, high) = paired_gain(baseline_wrong, wrong, confidence)
     return {
         f"{prefix}gain_pct": 100 * gain,
         f"{prefix}gain_low_pct": 100 * low,
