@@ -4,6 +4,8 @@ dataset: usps
 train: null
 test: null
 pixel_range: null
+split: official
+train_size: null
 name: null
 usps_sources:
   - resources/usps

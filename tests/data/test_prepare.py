@@ -14,7 +14,7 @@ from usps_srm.storage import read_record
 
 def run(folder, train=None, test=None, pixel_range=None, dataset="mine"):
     outputs = [folder / name for name in ("train.npz", "images.npz", "labels.npz", "summary.json")]
-    prepare.run(dataset, (train, test), pixel_range, *outputs)
+    prepare.run(dataset, (train, test), pixel_range, "official", None, *outputs)
     readers = Digits.load, load_test_images, load_test_labels, read_record
     return [read(path) for read, path in zip(readers, outputs, strict=True)]
 

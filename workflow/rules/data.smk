@@ -2,6 +2,7 @@
 
 from usps_srm.data.sources import USPS_FILES, holds_usps
 
+DATA_KEYS = {"dataset", "pixel_range", "split", "train_size"}
 USPS = [RUN.data_folder / file.name for file in USPS_FILES]
 if CONFIG.dataset == "usps":
     SOURCES, OWN_FILES = list(map(str, USPS)), []
@@ -44,7 +45,7 @@ rule prepare_digits:
     params:
         job=call(
             "prepare",
-            {"dataset": CONFIG.dataset, "pixel_range": CONFIG.pixel_range, "named": OWN_FILES},
+            CONFIG.model_dump(include=DATA_KEYS) | {"files": OWN_FILES},
             outside=OWN_FILES,
             sources=SOURCES,
         ),

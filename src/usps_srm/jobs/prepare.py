@@ -1,12 +1,14 @@
 """Decode a data set into three files, so that only scoring needs to see the test labels."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from usps_srm.data.dataset import fingerprint, load_bundled_digits, load_files
 from usps_srm.data.pixels import PixelRange
+from usps_srm.evaluation.splits import pool, subsample
 from usps_srm.runs.records import DataSummary
 from usps_srm.storage import write_arrays
 
@@ -15,6 +17,8 @@ def run(
     dataset: str,
     sources: tuple[Path | None, Path | None],
     pixel_range: PixelRange | None,
+    split: str,
+    train_size: int | None,
     train: Path,
     test_images: Path,
     test_labels: Path,
@@ -25,6 +29,12 @@ def run(
         data = load_files(train_source, test_source, pixel_range)
     else:
         data = load_bundled_digits(pixel_range)
+    if split == "pooled":
+        training, test = pool(data.train, data.test)
+        data = replace(data, train=training, test=test, split="drawn anew from both parts, pooled")
+    available = len(data.train)
+    if train_size:
+        data = replace(data, train=subsample(data.train, train_size))
     if data.split:
         print(f"Test digits: {data.split}.", file=sys.stderr)
     for warning in data.warnings:
@@ -44,4 +54,6 @@ def run(
         split=data.split,
         checksum=fingerprint(data.train, data.test),
         warnings=data.warnings,
+        is_pooled=split == "pooled",
+        unused_count=available - len(data.train),
     ).save(summary)

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-OPTIONAL = ("name", "train", "test", "tracking_uri", "pixel_range")
+OPTIONAL = ("name", "train", "test", "tracking_uri", "pixel_range", "train_size")
 TEXT = ("dataset", "name", "train", "test")
 NOTHING = ("", "~", "null", "Null", "NULL", "None")
 

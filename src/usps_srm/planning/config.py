@@ -78,6 +78,8 @@ class Config(Section):
     train: ExistingPath | None
     test: ExistingPath | None
     pixel_range: Annotated[tuple[float, float] | None, Words]
+    split: Literal["official", "pooled"]
+    train_size: Count | None
     name: FolderName | None
     usps_sources: Annotated[list[str], Words]
     methods: Annotated[list[str], Words, Once]

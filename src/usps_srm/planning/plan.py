@@ -70,7 +70,8 @@ class Plan:
     def row(self, method: str) -> dict[str, Any]:
         """What the table says of a method besides its results."""
         entry = self.methods[method]
-        paper_pct = entry.paper_pct if self.config.dataset == "usps" else None
+        is_papers_test_set = (self.config.dataset, self.config.split) == ("usps", "official")
+        paper_pct = entry.paper_pct if is_papers_test_set else None
         return {"family": entry.family, "base": entry.base, "paper_pct": paper_pct}
 
     def validation_jobs(self, method: str) -> dict[str, list[Setting]]:

@@ -68,6 +68,6 @@ LENET = {
     "strength": NotNegative,
     "sigma": Annotated[NotNegative, Field(le=16)],
     "epochs": Count,
-    "optimizer": Literal["adam", "sgd"],
+    "optimizer": Literal["adam", "sgd", "second_order"],
 }
 LOCAL = {"neighbours": Annotated[Count, Field(le=2000)], "decay": Positive}  # a fit costs k cubed

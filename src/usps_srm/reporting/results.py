@@ -33,7 +33,7 @@ class Results:
 
     @property
     def is_usps(self) -> bool:
-        return self.data.dataset == "usps"
+        return self.data.has_papers_test_set
 
     @property
     def guessing_pct(self) -> float:

@@ -44,6 +44,12 @@ class DataSummary(Record):
     split: str | None  # where the test digits came from, if not from a file given for them
     checksum: str
     warnings: list[str]
+    is_pooled: bool = False
+    unused_count: int = 0  # training digits that `train_size` leaves out
+
+    @property
+    def has_papers_test_set(self) -> bool:
+        return self.dataset == "usps" and not self.is_pooled
 
 
 class Learner(Record):
@@ -170,7 +176,7 @@ class Provenance(Record):
     versions: dict[str, str]
 
 
-class UsedConfig(Record):
+class UsedConfig(Record, extra="allow"):
     """What readers need of config.yaml. Unlike `Config`, it asks for no file to exist."""
 
     name: str
@@ -179,3 +185,6 @@ class UsedConfig(Record):
     epochs: int
     folds: int
     own_methods: dict[str, dict[str, Any]]
+    grids: dict[str, dict[str, list[Any]]]
+    split: str = "official"
+    train_size: int | None = None

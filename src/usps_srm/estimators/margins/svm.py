@@ -5,15 +5,19 @@ from typing import ClassVar
 
 import numpy as np
 from sklearn.svm import SVC
+from sklearn.utils._param_validation import StrOptions
 
-from usps_srm.estimators.base import POSITIVE, Classifier
+from usps_srm.data.digits import SIDE, as_rows
+from usps_srm.estimators.base import COUNT, NOT_NEGATIVE, POSITIVE, Classifier
 from usps_srm.estimators.graded import grades
+from usps_srm.estimators.networks.smoothing import smooth
 
 LARGE = 20_000
+KERNELS = {"gaussian": "rbf", "polynomial": "poly"}  # as scikit-learn calls them
 
 
 class MaxMarginClassifier(Classifier):
-    """A support vector machine with a Gaussian kernel, one class against one.
+    """A support vector machine, one class against one.
 
     A class's score is its narrowest margin against any other.
 
@@ -22,7 +26,13 @@ class MaxMarginClassifier(Classifier):
     C : float, default=10.0
         The cost of a point inside the margin.
     gamma : float, default=0.012
-        The kernel is exp(-gamma |x - x'|^2). The default suits 256 pixels in [-1, 1].
+        The kernel's scale. The default suits 256 pixels in [-1, 1].
+    kernel : {"gaussian", "polynomial"}, default="gaussian"
+        exp(-gamma |x - x'|^2), or (gamma x.x' + 1)^degree.
+    degree : int, default=3
+        Of the polynomial kernel.
+    sigma : float, default=0.0
+        The width in pixels of a Gaussian blur. Above 0, rows must be 16x16 images in [-1, 1].
 
     Examples
     --------
@@ -32,11 +42,27 @@ class MaxMarginClassifier(Classifier):
     ['a' 'b']
     """
 
-    _parameter_constraints: ClassVar = {"C": POSITIVE, "gamma": POSITIVE}
+    _parameter_constraints: ClassVar = {
+        "C": POSITIVE,
+        "gamma": POSITIVE,
+        "kernel": [StrOptions(set(KERNELS))],
+        "degree": COUNT,
+        "sigma": NOT_NEGATIVE,
+    }
 
-    def __init__(self, C: float = 10.0, gamma: float = 0.012) -> None:
+    def __init__(
+        self,
+        C: float = 10.0,
+        gamma: float = 0.012,
+        kernel: str = "gaussian",
+        degree: int = 3,
+        sigma: float = 0.0,
+    ) -> None:
         self.C = C
         self.gamma = gamma
+        self.kernel = kernel
+        self.degree = degree
+        self.sigma = sigma
 
     def _learn(self, X: np.ndarray, labels: np.ndarray) -> None:
         if len(X) > LARGE:
@@ -46,8 +72,23 @@ class MaxMarginClassifier(Classifier):
                 stacklevel=3,
             )
         # The seed affects no answer. Without one, SVC draws from NumPy's global state.
-        self.machine_ = SVC(C=self.C, gamma=self.gamma, break_ties=True, random_state=0)
-        self.machine_.fit(X, labels)
+        self.machine_ = SVC(
+            C=self.C,
+            kernel=KERNELS[self.kernel],
+            degree=self.degree,
+            gamma=self.gamma,
+            coef0=1,
+            break_ties=True,
+            random_state=0,
+        )
+        self.machine_.fit(self._smoothed(X), labels)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        return grades(self.machine_, X, len(self.classes_))
+        return grades(self.machine_, self._smoothed(X), len(self.classes_))
+
+    def _smoothed(self, X: np.ndarray) -> np.ndarray:
+        if self.sigma and X.shape[1] != SIDE**2:
+            raise ValueError(
+                f"sigma blurs rows of {SIDE**2} pixels, but X has {X.shape[1]} columns."
+            )
+        return as_rows(smooth(X.reshape(-1, SIDE, SIDE), self.sigma)) if self.sigma else X
