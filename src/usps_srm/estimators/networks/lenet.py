@@ -12,6 +12,7 @@ from usps_srm.estimators.base import NOT_NEGATIVE
 from usps_srm.estimators.networks.base import NetworkClassifier, Trained, seeded
 from usps_srm.estimators.networks.optimisers import OPTIMISERS
 from usps_srm.estimators.networks.penalties import OwnPenalty, Penalty, objective
+from usps_srm.estimators.networks.second_order import SecondOrder
 from usps_srm.estimators.networks.side_by_side import LeNets
 from usps_srm.estimators.networks.smoothing import smooth
 from usps_srm.estimators.networks.specification import squared_error
@@ -29,6 +30,7 @@ class LeNetClassifier(NetworkClassifier):
     ----------
     learning_rate : float, default=0.01
         The peak of the step size, which rises for 5% of the steps and then falls to zero.
+        For "second_order", eta starts at a twentieth of it and falls in steps to 1/50 of that.
     gamma : float, default=0.0
         Weight decay (section 8.2).
     strength : float, default=0.0
@@ -37,8 +39,10 @@ class LeNetClassifier(NetworkClassifier):
         Smoothing (section 8.3): the width in pixels of a Gaussian blur of every image.
     epochs : int, default=30
         Passes over the training digits.
-    optimizer : {"adam", "sgd"}, default="adam"
-        The update rule, on batches of 32.
+    optimizer : {"adam", "sgd", "second_order"}, default="adam"
+        The update rule. The first two take batches of 32. "second_order" is that of 1990, and
+        much slower: w <- w - eta / (0.02 + h) dE/dw after every digit, where h is the curvature
+        of E along w. Penalties enter the gradient, but not h.
     penalty : callable, default=None
         `penalty(network, images, losses)` gives what is added to each digit's loss. `images` is
         (digits, 1, 16, 16) and tracks gradients, and `losses` is (digits,).
@@ -63,7 +67,7 @@ class LeNetClassifier(NetworkClassifier):
         "gamma": NOT_NEGATIVE,
         "strength": NOT_NEGATIVE,
         "sigma": NOT_NEGATIVE,
-        "optimizer": [StrOptions(set(OPTIMISERS))],
+        "optimizer": [StrOptions({*OPTIMISERS, "second_order"})],
         "penalty": [callable, None],
     }
 
@@ -104,6 +108,9 @@ class LeNetClassifier(NetworkClassifier):
         recipe = Recipe(
             squared_error, self.learning_rate, self.epochs, penalised, optimizer=self.optimizer
         )
+        descent = None
+        if self.optimizer == "second_order":
+            descent = SecondOrder(networks, penalised, traced=own is None)
         with seeded(trials[0].seed):  # for a penalty that draws noise
-            histories = train(networks, images, labels, trials, recipe)
+            histories = train(networks, images, labels, trials, recipe, descent)
         return list(zip(networks.apart(), histories, strict=True))

@@ -3,9 +3,11 @@
 This is what the network is. Training uses `side_by_side`, which is tested against it.
 """
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import avg_pool2d, conv2d, one_hot, pad
+from torch.nn.functional import avg_pool2d, conv2d, pad
 
 from usps_srm.data.digits import BACKGROUND
 
@@ -32,27 +34,44 @@ class LeNet(nn.Module):
         self.output_weights = nn.Parameter(torch.zeros(classes, FEATURES))
         self.output_bias = nn.Parameter(torch.zeros(classes, 1))  # 1930 with the weights
 
+    def layers(self) -> list[Callable[[Tensor], Tensor]]:
+        """Each gives its units' weighted sums, from the 1 x 28x28 input or the layer below."""
+        h1, h2, h3, h4 = self.h1, self.h2, self.h3, self.h4
+        h3_kernels = h3.kernels.new_zeros(12, 4, KERNEL, KERNEL)  # zero where maps are not linked
+        h3_kernels[tuple(zip(*H3_LINKS, strict=True))] = h3.kernels
+        return [
+            lambda x: conv2d(x, h1.kernels[:, None], h1.bias),  # 4 x 24x24
+            lambda x: avg_pool2d(x, 2) * h2.coefficient + h2.bias,  # 4 x 12x12
+            lambda x: conv2d(x, h3_kernels, h3.bias),  # 12 x 8x8
+            lambda x: avg_pool2d(x, 2) * h4.coefficient + h4.bias,  # 12 x 4x4
+            lambda x: x.flatten(1) @ self.output_weights.T + self.output_bias.T,  # classes
+        ]
+
     def features(self, images: Tensor) -> Tensor:
         """(digits, 1, 16, 16) -> (digits, 192). The activation, tanh, is our guess."""
-        h3_kernels = images.new_zeros(12, 4, KERNEL, KERNEL)  # zero where maps are not connected
-        h3_kernels[tuple(zip(*H3_LINKS, strict=True))] = self.h3.kernels
-
-        x = pad(images, (BORDER,) * 4, value=BACKGROUND)  # 1 x 28x28
-        h1 = conv2d(x, self.h1.kernels[:, None], self.h1.bias).tanh()  # 4 x 24x24
-        h2 = (avg_pool2d(h1, 2) * self.h2.coefficient + self.h2.bias).tanh()  # 4 x 12x12
-        h3 = conv2d(h2, h3_kernels, self.h3.bias).tanh()  # 12 x 8x8
-        h4 = (avg_pool2d(h3, 2) * self.h4.coefficient + self.h4.bias).tanh()  # 12 x 4x4
-        return h4.flatten(1)
+        x = bordered(images)
+        for layer in self.layers()[:-1]:
+            x = layer(x).tanh()
+        return x.flatten(1)
 
     def forward(self, images: Tensor) -> Tensor:
         """(digits, 1, 16, 16) -> (digits, classes)."""
-        sums = self.features(images) @ self.output_weights.T + self.output_bias.T
-        return 1.7159 * torch.tanh(2 / 3 * sums)  # reaches the targets, +/-1, unsaturated
+        return squash(self.layers()[-1](self.features(images)))
+
+
+def bordered(images: Tensor) -> Tensor:
+    return pad(images, (BORDER,) * 4, value=BACKGROUND)
+
+
+def squash(sums: Tensor) -> Tensor:
+    """The output units' activation. It reaches the targets, +/-1, unsaturated."""
+    return 1.7159 * torch.tanh(2 / 3 * sums)
 
 
 def squared_error(outputs: Tensor, labels: Tensor) -> Tensor:
     """Each digit's loss against targets of +1 for its class and -1 for the others."""
-    targets = 2 * one_hot(labels, outputs.shape[-1]) - 1
+    classes = torch.arange(outputs.shape[-1], device=labels.device)
+    targets = torch.where(labels[..., None] == classes, 1.0, -1.0)  # `one_hot` cannot be traced
     return (outputs - targets).square().sum(dim=-1)
 
 

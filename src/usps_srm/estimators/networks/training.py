@@ -1,8 +1,9 @@
-"""The training loop of every network: batches, with a step size that rises briefly, then falls."""
+"""The training loop of every network: shuffled passes, their curves, and a check for divergence."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 import torch
@@ -32,13 +33,52 @@ class Recipe:
     shrinkage: float = 0.0  # decoupled weight decay
 
 
+class Descent(Protocol):
+    """A way through the digits: `Batches`, or `second_order.SecondOrder`."""
+
+    batch_size: int
+
+    def schedule(self, steps: int) -> np.ndarray:
+        """Each step's size, over the learning rate."""
+
+    def one_pass(self, images: Tensor, labels: Tensor, order: Tensor, rates: np.ndarray) -> Tensor:
+        """Take a step for each rate. Gives each network's objective, summed over the steps."""
+
+
+class Batches:
+    """A step size that rises briefly, then falls to zero."""
+
+    def __init__(self, networks: nn.Module, recipe: Recipe) -> None:
+        self.networks, self.batch_size = networks, recipe.batch_size
+        self.objective = recipe.objective or (lambda nets, x, y: recipe.loss(nets(x), y))
+        self.optimiser = OPTIMISERS[recipe.optimizer](networks.parameters(), recipe.shrinkage)
+
+    def schedule(self, steps: int) -> np.ndarray:
+        progress = (np.arange(steps) + 0.5) / steps
+        return np.interp(progress, [0, WARM_UP, 1], [0, 1, 0])
+
+    def one_pass(self, images: Tensor, labels: Tensor, order: Tensor, rates: np.ndarray) -> Tensor:
+        total = torch.zeros(len(order), device=order.device)
+        for batch, rate in zip(order.split(self.batch_size, dim=1), rates, strict=True):
+            losses = self.objective(self.networks, images[batch], labels[batch])
+            risks = losses.mean(dim=1)  # equation 3
+            self.optimiser.step(risks.sum(), float(rate))
+            total += risks.detach()
+        return total
+
+
 def train(
-    networks: nn.Module, images: Tensor, labels: Tensor, trials: Sequence[Trial], recipe: Recipe
+    networks: nn.Module,
+    images: Tensor,
+    labels: Tensor,
+    trials: Sequence[Trial],
+    recipe: Recipe,
+    descent: Descent | None = None,
 ) -> list[History]:
     """Train each of `networks` on its own trial's rows, in its own order."""
     _keep_freed_memory()
     device = images.device
-    objective = recipe.objective or (lambda nets, x, y: recipe.loss(nets(x), y))
+    descent = descent or Batches(networks, recipe)
 
     def measure(row_sets: list[np.ndarray]) -> tuple[Tensor, Tensor]:
         """Each network's mean loss and error rate on its own rows."""
@@ -57,21 +97,16 @@ def train(
     def shuffled() -> list[np.ndarray]:
         return [rng.permutation(t.rows) for rng, t in zip(shufflers, trials, strict=True)]
 
-    steps = math.ceil(max(len(trial.rows) for trial in trials) / recipe.batch_size)
-    rates = iter(recipe.learning_rate * _schedule(recipe.epochs * steps))
-    optimiser = OPTIMISERS[recipe.optimizer](networks.parameters(), recipe.shrinkage)
+    steps = math.ceil(max(len(trial.rows) for trial in trials) / descent.batch_size)
+    schedule = recipe.learning_rate * descent.schedule(recipe.epochs * steps)
     probe = [rows[:PROBE] for rows in shuffled()]
     initial_loss, _ = measure(probe)
     curves: dict[str, list[Tensor]] = {}
 
-    for _ in range(recipe.epochs):
+    for rates in schedule.reshape(recipe.epochs, steps):
         networks.train()
-        order = _side_by_side(shuffled(), steps * recipe.batch_size).to(device)
-        total = torch.zeros(len(trials), device=device)
-        for batch in order.split(recipe.batch_size, dim=1):
-            risks = objective(networks, images[batch], labels[batch]).mean(dim=1)  # equation 3
-            optimiser.step(risks.sum(), float(next(rates)))
-            total += risks.detach()
+        order = _side_by_side(shuffled(), steps * descent.batch_size).to(device)
+        total = descent.one_pass(images, labels, order, rates)
         curves.setdefault("train_loss", []).append(total / steps)
         if len(trials[0].held_out):
             loss, error = measure([trial.held_out for trial in trials])
@@ -96,8 +131,3 @@ def _keep_freed_memory() -> None:
 def _side_by_side(row_sets: list[np.ndarray], length: int) -> Tensor:
     """(networks, length). A set that is too short starts again from its beginning."""
     return torch.from_numpy(np.stack([np.resize(rows, length) for rows in row_sets]))
-
-
-def _schedule(steps: int) -> np.ndarray:
-    progress = (np.arange(steps) + 0.5) / steps
-    return np.interp(progress, [0, WARM_UP, 1], [0, 1, 0])

@@ -1,0 +1,117 @@
+"""The optimiser of 1990: one digit at a time, w <- w - eta / (mu + h) dE/dw.
+
+LeCun et al. (1990) name the method. The settings are from LeCun et al. (1998), appendix C.
+"""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils import parameters_to_vector, vector_to_parameters
+
+from usps_srm.estimators.networks.specification import LeNet, bordered, squash
+from usps_srm.estimators.networks.training import Objective
+
+MU = 0.02  # limits the step of a weight that has no curvature
+SAMPLE = 500  # digits on which h is measured
+CHUNK = 100  # of them at once; small enough to stay in the cache
+# eta over the learning rate, in each twentieth of the steps. 0.01 gives LeCun's 5e-4 to 1e-5.
+ETA = np.repeat([1, 0.4, 0.2, 0.1, 0.02], [2, 3, 3, 4, 8]) / 20
+
+
+class SecondOrder:
+    """A `Descent` for `LeNets`. The gradient is the whole objective's, but h is of E alone.
+
+    `traced` is faster, but suits only an objective that does the same operations at every step.
+    """
+
+    batch_size = 1
+
+    def __init__(self, networks: nn.Module, objective: Objective, traced: bool) -> None:
+        self.networks, self.objective, self.to_trace = networks, objective, traced
+        self.w = parameters_to_vector(networks.parameters()).detach()
+        vector_to_parameters(self.w, networks.parameters())  # each is now a view of w
+        self.gradient: Callable[[Tensor, Tensor], tuple[Tensor, Tensor]] = self._gradient
+
+    @staticmethod
+    def schedule(steps: int) -> np.ndarray:
+        return ETA[np.arange(steps) * len(ETA) // steps]
+
+    def one_pass(self, images: Tensor, labels: Tensor, order: Tensor, rates: np.ndarray) -> Tensor:
+        if self.to_trace:
+            self.to_trace = False
+            self.gradient = trace(self._gradient, images[order[:, :1]], labels[order[:, :1]])
+        h = self._curvatures(images[order[:, :SAMPLE]])  # the order is random
+        gains, total = 1 / (MU + h), images.new_zeros(len(order))
+        for digit, eta in zip(order.split(1, dim=1), rates.tolist(), strict=True):
+            risks, gradient = self.gradient(images[digit], labels[digit])
+            self.w.addcmul_(gains, gradient, value=-eta)
+            total += risks
+        return total
+
+    def _gradient(self, images: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """Each network's objective on its own digit, and the gradient, laid out like w."""
+        risks = self.objective(self.networks, images, labels)[:, 0]
+        gradients = torch.autograd.grad(risks.sum(), list(self.networks.parameters()))
+        return risks.detach(), torch.cat([gradient.flatten() for gradient in gradients])
+
+    def _curvatures(self, samples: Tensor) -> Tensor:
+        """Each network's h on its own digits, laid out like w."""
+        weights = self.networks.state_dict()
+        network = LeNet(classes=weights["output_bias"].shape[1]).to(samples)
+        each = []
+        for i, images in enumerate(samples):
+            network.load_state_dict({name: all_[i] for name, all_ in weights.items()})
+            each.append(curvature(network, images[:, None]))
+        return torch.cat([h[name].flatten() for name in weights for h in each])
+
+
+def curvature(network: LeNet, images: Tensor) -> dict[str, Tensor]:
+    """Each weight's h: the Gauss-Newton diagonal of E, summed over its connections.
+
+    A connection that brings x to a unit's sum a has 2 |dy/da|^2 x^2, where y is the outputs and
+    the 2 comes from E = |y - target|^2. The mean is taken over `images`, (digits, 1, 16, 16).
+    """
+    weights = dict(network.named_parameters())
+    h = {name: torch.zeros_like(weight) for name, weight in weights.items()}
+    for part in images.split(CHUNK):
+        layers = network.layers()
+        inputs, sums = [bordered(part)], []
+        for layer in layers:
+            sums.append(layer(inputs[-1]))
+            inputs.append(sums[-1].tanh())
+        bends = [torch.zeros_like(a) for a in sums]  # |dy/da|^2
+        for y in squash(sums[-1]).sum(dim=0):  # no digit's outputs depend on another's sums
+            slopes = torch.autograd.grad(y, sums, retain_graph=True)
+            for bend, slope in zip(bends, slopes, strict=True):
+                bend.addcmul_(slope, slope)
+        # Backpropagating d through a layer gives each weight the sum of d x over its connections.
+        on_squares = [layer(x.detach().square()) for layer, x in zip(layers, inputs, strict=False)]
+        totals = torch.autograd.grad(on_squares, list(weights.values()), bends)
+        for name, total in zip(weights, totals, strict=True):
+            h[name] += 2 * total / len(images)
+    for name in ("h2.coefficient", "h4.coefficient"):
+        h[name] /= 4  # a connection brings x / 4, whose square the average only divided by 4
+    return h
+
+
+def trace(function: Callable, *example: Tensor) -> Callable:
+    """`function` as a fixed list of operations, which run without Python or autograd."""
+    from torch.fx.experimental.proxy_tensor import make_fx  # two seconds to import
+
+    shortcuts: dict = {torch.ops.aten.index_select.default: _select_from_column}
+    graph = make_fx(lambda *inputs: function(*inputs), shortcuts)(*example)  # unrolls autograd
+    graph.graph.eliminate_dead_code()
+    graph.recompile()
+    # TorchScript is deprecated, but its successors need a C++ compiler. It halves the time.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning), torch.no_grad():
+        return torch.no_grad()(torch.jit.trace(graph, example, check_trace=False))
+
+
+def _select_from_column(rows: Tensor, dim: int, index: Tensor) -> Tensor:
+    """With one digit, rows are single numbers, which torch copies four times as fast when flat."""
+    if dim != 0 or rows.shape[1:] != (1,):
+        return NotImplemented
+    return rows.flatten().index_select(0, index)[:, None]
