@@ -3,6 +3,7 @@
 # make test-unit   run those that start no workflow: under a minute
 # make dashboard   show the runs in MLflow's UI
 # make reference   run on USPS, and copy the outcome to results/reference/
+# make reference-full   the same for config/full.yaml, to results/reference/full/
 # make benchmark   measure time and memory
 # make install     only install
 #
@@ -13,7 +14,7 @@ PYTHON ?= python3
 PY := .venv/bin/python
 export PYTHONPATH := $(CURDIR)/src
 
-.PHONY: run test test-unit dashboard reference benchmark install
+.PHONY: run test test-unit dashboard reference reference-full benchmark install
 
 run: install
 	@$(PY) -m usps_srm.cli.first_run $(ARGS)
@@ -30,6 +31,10 @@ dashboard: install
 reference: install
 	$(PY) -m usps_srm run --cores all
 	$(PY) -m usps_srm.reference
+
+reference-full: install
+	$(PY) -m usps_srm run --cores all --configfile full
+	$(PY) -m usps_srm.reference full
 
 benchmark: install
 	$(PY) benchmarks/run.py $(ARGS)

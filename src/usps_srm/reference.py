@@ -1,4 +1,4 @@
-"""`python -m usps_srm.reference`: copy the default run into results/reference/ and the README."""
+"""`python -m usps_srm.reference [full]`: copy a run into results/reference/ and the README."""
 
 import re
 import shutil
@@ -9,47 +9,87 @@ import yaml
 
 from usps_srm.errors import UserError
 from usps_srm.planning.config import read_config
+from usps_srm.runs.folder import Run
 from usps_srm.storage import write_text
 
 # Neither report.html nor any model: they hold USPS digits, which are not ours to give out.
 KEPT = (
     "error_table.csv",
     "error_table.md",
+    "findings.md",
     "structures.csv",
     "config.yaml",
     "provenance.json",
     "figures/*.png",
     "studies/*.csv",
 )
-README_TABLE = re.compile(
-    r"(?<=<!-- error table -->\n).*(?=<!-- end of error table -->)", re.DOTALL
-)
+# The README's findings: those of the reference whose claims hold these words.
+HEADLINES = {
+    "findings.md": (
+        "on plain backpropagation",
+        "best published",
+        "on modern features",
+        "says something about",
+        "is a good choice",
+    ),
+    "full/findings.md": ("When does `double", "When does `smoothing", "Do local fits", "What best"),
+}
 
 
-def refresh(root: Path) -> None:
-    run, reference = root / "results/usps", root / "results/reference"
-    _check_default(run, root / "config/config.yaml")
-    shutil.rmtree(reference, ignore_errors=True)
-    for file in (file for pattern in KEPT for file in run.glob(pattern)):
-        copy = reference / file.relative_to(run)
+def refresh(root: Path, is_full: bool = False) -> None:
+    """Each of the two references leaves the other alone."""
+    run, reference = (
+        Run(root / "results" / ("full" if is_full else "usps")),
+        root / "results/reference",
+    )
+    _check_config(run, [root / f"config/{name}.yaml" for name in ("config", "full")[: 1 + is_full]])
+    target = reference / "full" if is_full else reference
+    for old in _kept(target):
+        old.unlink()
+    for file in _kept(run.folder):
+        copy = target / file.relative_to(run.folder)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)
-    table = (run / "error_table.md").read_text(encoding="utf-8")
-    readme = (root / "README.md").read_text(encoding="utf-8")
-    write_text(root / "README.md", README_TABLE.sub(lambda _: table, readme))
+    readme = root / "README.md"
+    write_text(readme, with_results(readme.read_text(encoding="utf-8"), reference))
 
 
-def _check_default(run: Path, default: Path) -> None:
-    if not (run / "config.yaml").exists():
-        raise UserError(f"{run} holds no finished run. Use `make reference`.")
-    used = yaml.safe_load((run / "config.yaml").read_text(encoding="utf-8"))
-    expected = read_config(yaml.safe_load(default.read_text(encoding="utf-8"))).model_dump()
+def with_results(readme: str, reference: Path) -> str:
+    findings = [
+        line
+        for file, words in HEADLINES.items()
+        if (reference / file).exists()
+        for line in (reference / file).read_text(encoding="utf-8").splitlines(keepends=True)
+        if any(word in line for word in words)
+    ]
+    table = (reference / "error_table.md").read_text(encoding="utf-8")
+    for name, text in (("error table", table), ("findings", "".join(findings))):
+        before, _, after = re.split(
+            f"(?s)(?<=<!-- {name} -->\n)(.*)(?=<!-- end of {name} -->)", readme
+        )
+        readme = before + text + after
+    return readme
+
+
+def _kept(folder: Path) -> list[Path]:
+    return [file for pattern in KEPT for file in folder.glob(pattern)]
+
+
+def _check_config(run: Run, files: list[Path]) -> None:
+    if not run.config_file.exists():
+        raise UserError(f"{run.folder} holds no finished run.")
+    used, *layers = (
+        yaml.safe_load(f.read_text(encoding="utf-8")) for f in (run.config_file, *files)
+    )
+    expected = read_config({k: v for layer in layers for k, v in layer.items()}).model_dump()
     if changed := [key for key in used if used[key] != expected[key] and key != "device"]:
-        raise UserError(f"{run} is not the default run: it differs in {', '.join(changed)}.")
+        raise UserError(
+            f"{run.folder} is not {files[-1]}'s run: it differs in {', '.join(changed)}."
+        )
 
 
 if __name__ == "__main__":
     try:
-        refresh(Path())
+        refresh(Path(), is_full=sys.argv[1:] == ["full"])
     except UserError as error:
         sys.exit(f"Error: {error}")

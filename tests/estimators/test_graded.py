@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.dummy import DummyClassifier
@@ -118,3 +119,18 @@ def test_too_few_answers_are_refused(X, y):
 def test_a_classifier_that_refuses_the_digits_gives_its_own_reason(X, y, own, cause):
     with pytest.raises(ValueError, match=cause):
         GradedClassifier(own).fit(X[:60], y[:60]).predict(X)
+
+
+def test_a_polynomial_kernel_on_smoothed_digits_is_its_formula(X, y):
+    blurred = gaussian_filter(X.reshape(-1, 16, 16), (0, 0.75, 0.75), mode="constant", cval=-1)
+    blurred = blurred.reshape(len(X), -1).astype(float)
+    gram = (0.01 * blurred @ blurred[:100].T + 1) ** 2
+    reference = SVC(C=0.1, kernel="precomputed").fit(gram[:100], y[:100] % 2)
+    ours = MaxMarginClassifier(0.1, 0.01, "polynomial", degree=2, sigma=0.75).fit(
+        X[:100], y[:100] % 2
+    )
+    np.testing.assert_allclose(
+        ours.decision_function(X), 2 * reference.decision_function(gram), atol=0.01
+    )
+    with pytest.raises(ValueError, match="sigma blurs rows of 256"):
+        ours.fit(X[:, :64], y)

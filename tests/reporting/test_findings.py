@@ -8,6 +8,7 @@ import pytest
 
 from usps_srm.evaluation.statistics import wilson_interval
 from usps_srm.evaluation.table import error_table
+from usps_srm.evaluation.table_text import to_markdown
 from usps_srm.planning import registry
 from usps_srm.reporting import method_figures
 from usps_srm.reporting.drawing import draw
@@ -20,7 +21,7 @@ from usps_srm.runs.scored import Scored
 N = 2007
 
 
-def as_if_usps(real, baseline="backprop", **errors):
+def as_if_usps(real, baseline="backprop", epochs=30, **errors):
     """The real run's records, with each method wrong on that many of the first digits."""
     methods = {}
     for method, count in errors.items():
@@ -34,9 +35,14 @@ def as_if_usps(real, baseline="backprop", **errors):
         result = real.methods[method].result.model_copy(update=changes)
         predicted = (np.arange(N) < count).astype(int)[None]
         methods[method] = Scored(result, real.data.classes, np.zeros(N, int), predicted, None)
-    table = error_table(list(methods.values()), baseline).set_index("method", drop=False)
     data = real.data.model_copy(update={"dataset": "usps", "train_count": 7291})
+    table = tabled(methods, data, baseline, epochs)
     return Results(real.run, table, methods, data, [], {})
+
+
+def tabled(methods, data, baseline="backprop", epochs=30):
+    table = error_table(list(methods.values()), baseline, data, dict.fromkeys(methods, epochs))
+    return table.set_index("method", drop=False)
 
 
 def with_columns(results, study, **columns):
@@ -72,12 +78,21 @@ def test_the_papers_rates_and_gains(real):
     assert [finding.verdict for finding in paper_findings(results)] == [
         *("Better than the paper", "Consistent with the paper"),
         *("Worse than the paper", "Consistent with the paper"),
-        *("The gain does not show", "The gain does not show: it is a loss"),
+        *("A gain of that size is ruled out", "The gain does not show: it is a loss"),
         *("The gain shows, but is smaller", "Yes"),
     ]
     *_, gain = paper_findings(as_if_usps(real, backprop=102, local_srm=66))
     assert gain.verdict == "The gain shows"
     assert "+1.79 points" in gain.evidence
+
+
+def test_a_short_run_that_is_worse_than_the_paper_says_why(real, page_text):
+    results = as_if_usps(real, epochs=2, backprop=200)
+    why = "trained for only 2 of the paper's 30 passes"
+    [finding] = paper_findings(results)
+    assert (finding.verdict, why in finding.evidence) == ("Worse than the paper", True)
+    assert f"`backprop`: {why}" in to_markdown(results.table, results.data)
+    assert f"backprop: {why}" in page_text(results)
 
 
 def test_the_papers_gains_are_on_backprop_whatever_the_baseline(real):
@@ -110,9 +125,9 @@ def test_the_modern_network_is_judged_against_the_best_published(real, errors, a
 def test_usps_is_set_beside_the_paper_and_people(real, page_text):
     results = as_if_usps(real, backprop=90, smoothing=90, modern_cnn=40)
     text = page_text(results)
-    assert "trained on 9709 digits, printed ones among them; we train on the 7291" in text
+    assert "trained on 9709 digits, printed ones among them; we train on 7291" in text
     assert "Mean error under that: modern_cnn." in text
-    assert "The gain does not show" in text
+    assert "A gain of that size is ruled out" in text
     lines = {line.get_label(): line for line in method_figures.error_table(results).axes[0].lines}
     assert list(lines["paper"].get_xdata()[:2]) == [5.1, 3.95]
     assert lines["people, 2.5%"].get_xdata()[0] == 2.5
@@ -123,7 +138,7 @@ def test_diverged_fits_are_shown_as_such(real, page_text, tmp_path):
     record = results.methods["backprop"].result
     lost = {"label": "<lost>", "status": "diverged", "chosen": False}
     record.candidates = [*record.candidates, record.chosen.model_copy(update=lost)]
-    table = error_table(list(results.methods.values()), "backprop").set_index("method", drop=False)
+    table = tabled(results.methods, results.data)
     results = replace(results, table=table, study_ids=real.study_ids, studies=real.studies)
     for study in ("local_tradeoff", "local_criteria"):
         blank = {column: np.nan for column in real.studies[study] if column.endswith("_pct")}

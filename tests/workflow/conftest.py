@@ -6,7 +6,8 @@ from projects import TABLE, Project
 def tabulated(run_once):
     """Two networks and a local method, run as far as the table."""
     methods = ["backprop", "smoothing", "local_srm"]
-    return run_once("tabulated", lambda folder: Project.create(folder, methods=methods).run(TABLE))
+    targets = TABLE, "results/tiny/config.yaml"
+    return run_once("tabulated", lambda at: Project.create(at, methods=methods).run(*targets))
 
 
 @pytest.fixture

@@ -100,7 +100,6 @@ def test_a_new_winner_under_an_unchanged_grid_and_network_is_the_one_scored(proj
 def test_after_a_stopped_rerun_the_logged_local_model_keeps_its_own_network(project, rule):
     import mlflow
 
-    project.run("results/tiny/config.yaml")
     project.configure(grids={"backprop": {"learning_rate": [0.001]}})
     new_network = "results/tiny/methods/backprop/fit/learning_rate-0.001/seeds0-1.npz"
     if rule == "validate_local_srm":

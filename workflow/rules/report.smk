@@ -62,6 +62,7 @@ rule write_report:
         figures=[RUN.figure_file(name) for name in FIGURE_NAMES],
     output:
         page=report(RUN.report_file, "../report/report.rst", "Report"),
+        findings=RUN.findings_file,
     log:
         RUN.log_file("write_report"),
     localrule: True

@@ -17,12 +17,13 @@ for STEP in [step for study in STUDIES.values() for step in study.steps(PLAN)]:
             **STEP.outputs,
         log:
             RUN.log_file(STEP.rule),
+        priority: int(STEP.seconds)  # long ones first, so that short ones fill the cores at the end
         localrule: not STEP.seconds
         threads: 1
         resources:
             mem_mb=memory_mb(STEP.memory_mb),
             runtime=minutes(STEP.seconds),
         params:
-            job=call(f"{STEP.function.__module__}:{STEP.function.__name__}", STEP.settings),
+            job=call(STEP.path, STEP.settings, STEP.code),
         shell:
             DO_JOB

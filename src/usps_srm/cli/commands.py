@@ -32,6 +32,12 @@ def _check(file: Path, pixel_range: list[float] | None) -> None:
     print(describe(file.expanduser(), (pixel_range[0], pixel_range[1]) if pixel_range else None))
 
 
+def _compare(first: str, second: str) -> None:
+    from usps_srm.evaluation.comparison import Side, compare
+
+    print(compare(Side.parse(first, RESULTS), Side.parse(second, RESULTS)))
+
+
 def _dashboard(tracking_uri: str | None, port: int) -> None:
     from usps_srm.tracking.dashboard import serve
 
@@ -76,6 +82,11 @@ def _parser() -> argparse.ArgumentParser:
         metavar=("LOW", "HIGH"),
         help="the values of the background and of full ink",
     )
+
+    compare = add("compare", "set two runs or rows side by side, with the second's paired gains")
+    compare.set_defaults(command=_compare)
+    for side in ("first", "second"):
+        compare.add_argument(side, metavar="RUN[:METHOD]", help="a folder, or a name in results/")
 
     dashboard = add("dashboard", "show the runs in results/ in MLflow's UI, on this machine only")
     dashboard.set_defaults(command=_dashboard)

@@ -18,3 +18,4 @@ class Trial:
 class History:
     curves: dict[str, list[float]]  # one value a pass
     diverged: bool
+    answers: np.ndarray | None = None  # (passes, held-out rows)

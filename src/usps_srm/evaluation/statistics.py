@@ -94,6 +94,13 @@ def gain_verdict(interval: Interval) -> str:
     return "gain" if low > 0 else "loss" if high < 0 else "no clear gain"
 
 
+def claim_verdict(interval: Interval, claimed: float) -> str:
+    low, high = interval
+    return (
+        "not ruled out" if low <= claimed <= high else "ruled out" if high < claimed else "exceeded"
+    )
+
+
 def gain_columns(
     baseline_wrong: np.ndarray, wrong: np.ndarray, prefix: str = "", confidence: float = CONFIDENCE
 ) -> dict[str, Any]:

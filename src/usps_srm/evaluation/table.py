@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from usps_srm.data.spreadsheet import as_text
-from usps_srm.evaluation.statistics import gain_columns, level_verdict
+from usps_srm.evaluation.caveats import edges, handicaps, unequal_offers
+from usps_srm.evaluation.statistics import claim_verdict, gain_columns, level_verdict
 from usps_srm.planning.method import Family
-from usps_srm.runs.records import Result
+from usps_srm.runs.records import DataSummary, Result
 from usps_srm.runs.scored import Scored
 
 COLUMNS = [
@@ -16,14 +17,21 @@ COLUMNS = [
     "ci_low_pct", "ci_high_pct", "seeds", "verdict",
     "paper_gain_pct", "gain_pct", "gain_low_pct", "gain_high_pct", "gain_verdict",
     "base", "base_gain_pct", "base_gain_low_pct", "base_gain_high_pct", "base_gain_verdict",
-    "setting", "validation_error_pct", "note", "baseline",
+    "setting", "validation_error_pct", "note", "baseline", "paper_gain_verdict", "edge", "caveat",
 ]  # fmt: skip
 
 
-def error_table(methods: list[Scored], baseline: str) -> pd.DataFrame:
-    by_id = {scored.method: scored for scored in methods}
-    in_order = sorted(methods, key=lambda scored: get_args(Family).index(scored.result.family))
-    return pd.DataFrame([_row(scored, by_id, baseline) for scored in in_order], columns=COLUMNS)
+def error_table(
+    methods: list[Scored], baseline: str, data: DataSummary, epochs: dict[str, int]
+) -> pd.DataFrame:
+    """`epochs` are those of each row's network."""
+    by_id, rows = {scored.method: scored for scored in methods}, []
+    for scored in sorted(methods, key=lambda scored: get_args(Family).index(scored.result.family)):
+        caveats = handicaps(scored.result, epochs[scored.method], data)
+        if baseline in by_id:
+            caveats += unequal_offers(scored.result, by_id[baseline].result)
+        rows.append(_row(scored, by_id, baseline) | {"caveat": "; ".join(caveats) or None})
+    return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def predictions_table(methods: list[Scored]) -> pd.DataFrame:
@@ -49,6 +57,7 @@ def _row(scored: Scored, by_id: dict[str, Scored], baseline_id: str) -> dict[str
         "validation_error_pct": result.chosen.error_pct,
         "note": _note(result),
         "baseline": baseline_id,
+        "edge": edges(result),
     }
     if result.paper_pct is not None:
         row["verdict"] = level_verdict((result.ci_low_pct, result.ci_high_pct), result.paper_pct)
@@ -56,6 +65,8 @@ def _row(scored: Scored, by_id: dict[str, Scored], baseline_id: str) -> dict[str
         row |= gain_columns(baseline.wrong, scored.wrong)
         if result.paper_pct is not None and baseline.result.paper_pct is not None:
             row["paper_gain_pct"] = baseline.result.paper_pct - result.paper_pct
+            interval = row["gain_low_pct"], row["gain_high_pct"]
+            row["paper_gain_verdict"] = claim_verdict(interval, row["paper_gain_pct"])
     if base := by_id.get(result.base or ""):
         row |= gain_columns(base.wrong, scored.wrong, prefix="base_")
     return row

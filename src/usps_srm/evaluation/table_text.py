@@ -36,9 +36,9 @@ def _cells(row: Any) -> dict[str, str]:
         "Errors": f"{row.errors:.1f}",
         "95% interval": f"{row.ci_low_pct:.2f} to {row.ci_high_pct:.2f}",
         "Level": shown("{}", row.verdict),
-        "Paper's gain": shown("{:+.2f}", row.paper_gain_pct),
+        "Paper's gain": shown("{:+.2f}: {}", row.paper_gain_pct, row.paper_gain_verdict),
         "Our gain": shown("{:+.2f} ({:+.2f} to {:+.2f}): {}", *gain),
-        "Chosen setting": _escape(row.setting),
+        "Chosen setting": _escape(row.setting) + shown(" †", row.edge),
     }
 
 
@@ -49,17 +49,21 @@ def _notes(table: pd.DataFrame, data: DataSummary) -> list[str]:
     if table["gain_pct"].notna().any():
         baseline = table["baseline"].iloc[0]
         notes.append(f"Gains are points under `{baseline}`, with a paired 95% interval.")
-    if data.dataset == "usps":
+    if data.has_papers_test_set:
         notes.append(
             f"The paper trained on {PAPER_TRAIN_COUNT} digits, printed ones among them; we train "
-            f"on the {data.train_count} public ones. The test digits are the same, and people "
+            f"on {data.train_count} public ones. The test digits are the same, and people "
             f"misread {HUMAN_PCT}% of them."
         )
     else:
-        notes.append(f"Trained on {data.train_count} digits of {_escape(data.dataset)}.")
-    unseen = table[(table["paper_gain_pct"] > 0) & (table["gain_verdict"] != "gain")]["method"]
-    if len(unseen):
-        notes.append(f"The gain that the paper claims does not show for `{'`, `'.join(unseen)}`.")
+        pooled = ", with training and test digits pooled and split anew" if data.is_pooled else ""
+        notes.append(f"Trained on {data.train_count} digits of {_escape(data.dataset)}{pooled}.")
+    if table["paper_gain_pct"].notna().any():
+        notes.append("A gain of the paper is ruled out if it lies above our interval.")
+    if table["edge"].notna().any():
+        notes.append("† The winner is on an edge of its grid, so a wider grid might do better.")
+    for caveat, rows in table.dropna(subset="caveat").groupby("caveat", sort=False):
+        notes.append(f"`{'`, `'.join(rows['method'])}`: {_escape(str(caveat))}.")
     return notes + [
         f"`{row.method}`: {_escape(row.note)}." for row in table.dropna(subset="note").itertuples()
     ]

@@ -7,6 +7,7 @@ from usps_srm.reporting import method_figures
 from usps_srm.reporting.drawing import draw
 from usps_srm.reporting.page import render_page
 from usps_srm.reporting.results import Results
+from usps_srm.reporting.summary import all_findings, to_markdown
 from usps_srm.runs.folder import Run
 from usps_srm.storage import write_text
 
@@ -21,5 +22,7 @@ def plot_study(folder: Path, study: str, figure: Path) -> None:
     draw(figure, registry.study(study).plot, Results.load(Run(folder), [study]))
 
 
-def write_page(folder: Path, studies: list[str], page: Path) -> None:
-    write_text(page, render_page(Results.load(Run(folder), studies)))
+def write_page(folder: Path, studies: list[str], page: Path, findings: Path) -> None:
+    results = Results.load(Run(folder), studies)
+    write_text(page, render_page(results))
+    write_text(findings, to_markdown(all_findings(results)))

@@ -12,7 +12,9 @@ def run(
     folder: Path, methods: list[str], baseline: str, table: Path, markdown: Path, predictions: Path
 ) -> None:
     scored = [Run(folder).scored(method) for method in methods]
-    errors = error_table(scored, baseline)
+    networks = {s.method: Run(folder).selection(s.result.base or s.method) for s in scored}
+    epochs = {method: network.chosen.epochs for method, network in networks.items()}
+    errors = error_table(scored, baseline, Run(folder).data(), epochs)
     write_table(table, errors, decimals=4)
     write_text(markdown, to_markdown(errors, Run(folder).data()))
     write_table(predictions, predictions_table(scored))

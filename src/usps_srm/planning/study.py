@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from usps_srm.runs.origins import Files
@@ -21,12 +20,17 @@ class Step:
 
     function: Callable[..., None]
     _: KW_ONLY
-    outputs: dict[str, Path]
+    outputs: Files
     inputs: Callable[[], Files] = dict  # called late, so that it can ask which candidate won
     settings: dict[str, Any] = field(default_factory=dict)
+    code: tuple[str, ...] = ()  # estimators that it names by path and does not import
     seconds: float = 0  # rough cost on USPS. With none, it stays on a cluster's submitting host
     memory_mb: int = 300
     part: str = ""  # tells apart the rules of steps with the same function
+
+    @property
+    def path(self) -> str:
+        return f"{self.function.__module__}:{self.function.__name__}"
 
     @property
     def rule(self) -> str:

@@ -21,6 +21,10 @@ GAINS: dict[str, tuple[str, Tone]] = {
     "no clear gain": ("The gain does not show", "no"),
     "loss": ("The gain does not show: it is a loss", "no"),
 }
+RULED_OUT: dict[str, tuple[str, Tone]] = {
+    "gain": ("The gain shows, but is smaller", "mixed"),
+    "no clear gain": ("A gain of that size is ruled out", "no"),
+}
 ANSWERS: dict[str, tuple[str, Tone]] = {
     "gain": ("Yes", "yes"),
     "no clear gain": ("No clear difference", "mixed"),
@@ -91,7 +95,8 @@ def _level(row: pd.Series) -> Finding:
         f"{_title(row)} gives {row['paper_pct']:g}% error.",
         "section 12",
         f"`{row['method']}` misreads {row['error_pct']:.2f}% (95% interval "
-        f"{row['ci_low_pct']:.2f} to {row['ci_high_pct']:.2f}), a mean {side} the paper's.",
+        f"{row['ci_low_pct']:.2f} to {row['ci_high_pct']:.2f}), a mean {side} the paper's."
+        + (f" It was {row['caveat']}." if pd.notna(row["caveat"]) else ""),
         *LEVELS[row["verdict"]],
         section="table",
     )
@@ -99,13 +104,15 @@ def _level(row: pd.Series) -> Finding:
 
 def _claimed_gain(row: pd.Series) -> Finding:
     verdict, tone = GAINS[row["gain_verdict"]]
-    if row["gain_verdict"] == "gain" and row["gain_high_pct"] < row["paper_gain_pct"]:
-        verdict, tone = "The gain shows, but is smaller", "mixed"
+    is_ruled_out = row["gain_high_pct"] < row["paper_gain_pct"]
+    if is_ruled_out and row["gain_verdict"] != "loss":
+        verdict, tone = RULED_OUT[row["gain_verdict"]]
     gain = describe_gain(*row[["gain_pct", "gain_low_pct", "gain_high_pct"]])
     return Finding(
         f"{_title(row)} gains {row['paper_gain_pct']:.2f} points on plain backpropagation.",
         "section 12",
-        f"`{row['method']}` gains {gain} on `{PAPER_BASELINE}`.",
+        f"`{row['method']}` gains {gain} on `{PAPER_BASELINE}`, which "
+        f"{'rules' if is_ruled_out else 'does not rule'} out the paper's.",
         verdict,
         tone,
         section="table",

@@ -14,8 +14,8 @@ from usps_srm.data.digits import load_test_images
 from usps_srm.evaluation.table_text import HEADINGS
 from usps_srm.planning import registry
 from usps_srm.reporting.examples import local_changes
-from usps_srm.reporting.method_findings import local_findings, modern_findings, paper_findings
 from usps_srm.reporting.results import Results, mistakes
+from usps_srm.reporting.summary import all_findings
 from usps_srm.runs.paths import METHOD_FIGURES
 from usps_srm.runs.scored import Scored
 from usps_srm.storage import FORMAT_VERSION
@@ -32,15 +32,9 @@ def render_page(results: Results) -> str:
         "published": published,
         "show": show,
     }
-    findings = {
-        "The paper's error rates": list(paper_findings(results)),
-        "Beyond 1991": list(modern_findings(results)),
-        "Local against global": list(local_findings(results)),
-    }
     study_sections = []
     for name in results.study_ids:
         study = registry.study(name)
-        findings.setdefault(study.heading, []).extend(study.findings(results))
         figure = show.figure(run.figure_file(study.figure).read_bytes(), study.caption)
         template = environment.from_string(study.section)
         html = template.render(shared | study.context(results), figure=figure)
@@ -50,7 +44,7 @@ def render_page(results: Results) -> str:
         format_version=FORMAT_VERSION,
         table=_rows(results.table),
         figures={name: run.figure_file(name).read_bytes() for name in METHOD_FIGURES},
-        findings=findings,
+        findings=all_findings(results),
         study_sections=study_sections,
         changes=list(local_changes(results, load_test_images(run.test_images_file))),
         commonest={name: _commonest_mistakes(own) for name, own in results.methods.items()},

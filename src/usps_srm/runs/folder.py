@@ -7,7 +7,7 @@ import yaml
 
 from usps_srm.errors import UserError
 from usps_srm.runs import format_1
-from usps_srm.runs.origins import MADE_FROM, check_origin, inputs_of
+from usps_srm.runs.origins import MADE_FROM, check_input, check_origin, inputs_of
 from usps_srm.runs.paths import Paths
 from usps_srm.runs.records import DataSummary, Provenance, Result, Selection, UsedConfig
 from usps_srm.runs.scored import Scored
@@ -61,6 +61,28 @@ class Run(Paths):
         if result.data_checksum != self.data().checksum:
             raise UserError(f"{method} was scored on other digits than {self.folder} has. {MEND}")
         return result
+
+    def rows(self) -> list[str]:
+        """Those of the table, if there is a table: older ones stay on disk."""
+        if not self.summary_file.exists():
+            raise UserError(f"{self.folder} is not a run's folder, such as results/usps.")
+        if self.is_format_1:
+            return self.config().methods
+        tabled = self._tabled() or sorted(self.folder.glob("methods/*/result.json"))
+        return [path.parent.name for path in tabled if path.name == "result.json"]
+
+    def row(self, method: str) -> Result:
+        """The result that the table shows."""
+        if method not in (rows := self.rows()):
+            raise UserError(f"{self.folder} has no row {method!r}. It has: {', '.join(rows)}.")
+        result = self.sound_result(method)
+        if tabled := self._tabled():
+            check_input(self.table_file, self.result_file(method), tabled[self.result_file(method)])
+        return result
+
+    def _tabled(self) -> dict[Path, str | None]:
+        has_origin = self.table_file.exists() and not self.is_format_1
+        return inputs_of(self.folder, self.table_file) if has_origin else {}
 
     def model_files(self, result: Result, seed: int) -> tuple[Path, Path | None]:
         """The fit of that seed, and the very network under it if it has one."""

@@ -26,6 +26,7 @@ class Paths:
     config_file = _at("config.yaml")
     provenance_file = _at("provenance.json")
     report_file = _at("report.html")
+    findings_file = _at("findings.md")
     log_folder = _at("logs")
     tracking_folder = _at("tracking")
 

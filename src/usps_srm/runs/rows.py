@@ -9,12 +9,11 @@ from usps_srm.runs.code import own_version
 from usps_srm.runs.fits import Fits
 from usps_srm.runs.folder import Run
 from usps_srm.runs.models import Part, check_answers, name_classes, rebuild
-from usps_srm.runs.origins import check_input, inputs_of, origin_of
-from usps_srm.runs.records import Result
+from usps_srm.runs.origins import origin_of
 
 
 def load_row(run: Run, method: str, seed: int) -> Any:
-    result = _row(run, method)
+    result = run.row(method)
     if seed not in range(len(result.seeds)):
         last = len(result.seeds) - 1
         raise UserError(f"{method} has the seeds 0 to {last} in {run.folder}, not {seed!r}.")
@@ -26,26 +25,6 @@ def load_row(run: Run, method: str, seed: int) -> Any:
     if not part.has_weights or run.is_format_1:
         check_answers(model, part, as_rows(load_test_images(run.test_images_file)), method)
     return name_classes(model, run.data().classes)
-
-
-def _row(run: Run, method: str) -> Result:
-    """As the table has it, if there is a table: older rows stay on disk."""
-    if not run.summary_file.exists():
-        raise UserError(f"{run.folder} is not a run's folder, such as results/usps.")
-    tabled = {}
-    if run.is_format_1:
-        rows = run.config().methods
-    elif run.table_file.exists():
-        tabled = inputs_of(run.folder, run.table_file)
-        rows = [path.parent.name for path in tabled if path.name == "result.json"]
-    else:
-        rows = [path.parent.name for path in run.folder.glob("methods/*/result.json")]
-    if method not in rows:
-        raise UserError(f"{run.folder} has no row {method!r}. It has: {', '.join(rows)}.")
-    result = run.sound_result(method)
-    if tabled:
-        check_input(run.table_file, run.result_file(method), tabled[run.result_file(method)])
-    return result
 
 
 def _part(run: Run, method: str, path: Path, seed: int) -> Part:

@@ -81,6 +81,7 @@ class NetworkClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Class
         network, history = trained
         self.network_ = network.eval()
         self.curves_, self.diverged_ = history.curves, history.diverged
+        self._held_out_answers = history.answers
         return self
 
     def _weights(self) -> Weights:

@@ -4,6 +4,7 @@ This is what the network is. Training uses `side_by_side`, which is tested again
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -75,5 +76,5 @@ def squared_error(outputs: Tensor, labels: Tensor) -> Tensor:
     return (outputs - targets).square().sum(dim=-1)
 
 
-def _layer(**shapes: tuple[int, ...]) -> nn.ParameterDict:
+def _layer(**shapes: tuple[int, ...]) -> Any:  # mypy cannot know its attributes
     return nn.ParameterDict([(name, nn.Parameter(torch.zeros(s))) for name, s in shapes.items()])
