@@ -1,6 +1,5 @@
 """The real workflow, timed from outside, with each job's CPU time and memory."""
 
-import json
 import os
 import sys
 import time
@@ -55,10 +54,5 @@ def _ends_within(process: psutil.Popen, seconds: float) -> bool:
 def _step(command: list[str]) -> str:
     if "usps_srm.jobs" not in command:
         return "snakemake"
-    job = json.loads(command[command.index("usps_srm.jobs") + 1])
-    module, _, function = job["function"].partition(":")
-    step = module.rpartition(".")[2] if function == "run" else function
-    if step in ("validate", "fit"):
-        [output] = job["outputs"].values()
-        return f"{step} {Path(output).parts[-4]}"
-    return step
+    rule = command[command.index("usps_srm.jobs") + 1]
+    return "map_gains" if rule.startswith("map_gains") else rule

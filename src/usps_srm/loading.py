@@ -35,7 +35,9 @@ def load_usps(
         sources = [sources]
     with TemporaryDirectory() as scratch:
         train, test = (Path(scratch, file.name) for file in USPS_FILES)
-        for path, content in zip((train, test), fetch_usps([*map(fspath, sources)]), strict=True):
+        for path, content in zip(
+            (train, test), fetch_usps([fspath(s) for s in sources]), strict=True
+        ):
             path.write_bytes(content)
         data = load_files(train, test, None)
     return data.train.rows, data.train.labels, data.test.rows, data.test.labels

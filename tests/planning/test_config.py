@@ -145,6 +145,8 @@ def test_a_name_stays_as_it_was_typed(text, tmp_path):
     words = [f"name={text}", f"train={text}", "test=null"]
     typed = as_typed(defaults | yaml.safe_load(file.read_text()), [file], [])
     assert (typed["name"], typed["dataset"]) == (text, text)
+    file.write_text('{\n\t"name": 1.10}')
+    assert as_typed(defaults | {"name": 1.1}, [file], [])["name"] == "1.10"
     typed = as_typed(defaults | parse_config(words), [], words)
     assert (typed["name"], typed["train"], typed["test"]) == (text, text, None)
 

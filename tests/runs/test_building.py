@@ -9,6 +9,7 @@ from usps_srm.planning.config import read_config
 from usps_srm.planning.plan import Plan
 from usps_srm.planning.preflight import check_own_methods
 from usps_srm.runs.building import build
+from usps_srm.runs.origins import Job
 from usps_srm.runs.records import Learner
 
 X, Y = np.random.default_rng(0).normal(size=(20, 3)), np.arange(20) % 2
@@ -89,3 +90,22 @@ def test_a_penalty_gets_the_settings_that_the_loop_does_not_take(tmp_path):
     network = build(learner, {"gamma": 0.5, "epochs": 3, "weight": 2}, root=tmp_path)
     assert (network.gamma, network.epochs) == (0.5, 3)
     assert network.penalty(None, None, None) == {"weight": 2}
+
+
+def test_a_class_that_bends_scikit_learns_rules_still_runs(tmp_path):
+    (tmp_path / "bent.py").write_text(
+        "import numpy\nfrom sklearn.tree import DecisionTreeClassifier as Tree\n"
+        "class Bent(Tree):\n"
+        "    def __init__(self, random_state=1):\n"
+        "        super().__init__(random_state=random_state); self.xp = numpy\n"
+        "    def set_params(self, **values): vars(self).update(values)\n"
+    )
+    model = build(Learner(kind="sklearn", own="bent.Bent"), {}, tmp_path)._with_seed(3).fit(X, Y)
+    assert (model.score(X, Y), model.estimator_.random_state) == (1, 3)
+
+
+def test_a_job_carries_its_settings_as_they_are():
+    settings = {"grid": [float("inf"), 1, 1.0, True, None, "1"]}
+    empty = {"inputs": {}, "outputs": {}, "aside": {}, "code": [], "own": "", "outside": []}
+    sent = Job(folder="run", function="a:b", settings=settings, **empty).model_dump_json()
+    assert repr(Job.model_validate_json(sent).settings) == repr(settings)

@@ -78,6 +78,17 @@ def test_names_that_look_like_one_number_are_two_runs(tmp_path):
     assert {folder.name for folder in (tmp_path / "results").iterdir()} == {"1.1", "1.10"}
 
 
+def test_a_folder_restored_from_a_backup_is_logged_again(tmp_path):
+    project = Project.create(tmp_path, methods=["knn"], grids={"knn": {"neighbours": [1]}})
+    project.run()
+    shutil.copytree(project.results, tmp_path / "backup")
+    project.run("--config", "grids={knn: {neighbours: [9]}}")
+    shutil.rmtree(project.results)
+    (tmp_path / "backup").rename(project.results)
+    assert set(project.run().jobs) == {"track_results", "all"}
+    assert runs_by_name(client_of(project))["knn"].data.params["setting"] == "neighbours=1"
+
+
 def test_a_truncated_fit_is_made_again(tabulated, project):
     (fit,) = project.results.glob("methods/smoothing/fit/*/*.npz")
     fit.write_bytes(fit.read_bytes()[:1000])

@@ -11,7 +11,8 @@ except UserError as error:
     sys.exit(f"Error: {error}")
 
 CONFIG, RUN = PLAN.config, PLAN.run
-DO_JOB = "python -m usps_srm.jobs {params.job:q} 2>&1 | tee {log:q}"
+# On standard input, as a job can be longer than an argument may be.
+DO_JOB = "python -m usps_srm.jobs {rule} <<< {params.job:q} 2>&1 | tee {log:q}"
 
 
 wildcard_constraints:

@@ -1,10 +1,11 @@
 # MLflow, as a view of the result files. docs/mlflow.md says what is logged.
 
+from usps_srm.tracking.receipts import is_honoured
 from usps_srm.tracking.store import Store
 
 STORE = Store.choose(RUN.folder.parent, CONFIG.tracking_uri)
 RECEIPT = RUN.tracking_folder / "logged.json"
-if STORE.database and not STORE.database.exists():
+if not is_honoured(RECEIPT, STORE):
     IS_CURRENT[RECEIPT] = False
 
 # The URI may hold a password, and Snakemake prints and stores commands.

@@ -32,8 +32,8 @@ if " " in sys.executable:
     sys.executable = os.path.relpath(sys.executable)
 
 # It reads name=1.10 as a number.
-GIVEN = workflow.config_settings
-config.update(as_typed(config, GIVEN.configfiles, GIVEN.config_args))
+GIVEN, DEFAULTS = workflow.config_settings, Path(workflow.basedir, "config/config.yaml")
+config.update(as_typed(config, [DEFAULTS, *GIVEN.configfiles], GIVEN.config_args))
 # It quotes --config values as Python would, not as the node's shell does, unless they come quoted.
 GIVEN.config_args = list(map(shlex.quote, GIVEN.config_args))
 
@@ -74,6 +74,7 @@ def is_current(job):
 
 
 async def update_needrun(dag, **options):
+    workflow.dag_settings.rerun_triggers = frozenset({RerunTrigger.MTIME})  # see output_mintime
     for job in filter(is_ours, dag.jobs):
         is_settled = dag.finished(job) or job.output[0] in dag.forcefiles
         if not (is_settled or is_waiting(job) or is_current(job)):
@@ -101,7 +102,6 @@ async def update_checkpoints(dag, jobs=None):
     return bool(trusted)
 
 
-if workflow.is_main_process and workflow.dag_settings:
-    workflow.dag_settings.rerun_triggers = frozenset({RerunTrigger.MTIME})
+if workflow.is_main_process:
     DAG.update_needrun, DAG.update_checkpoint_dependencies = update_needrun, update_checkpoints
     SnakemakeJob.output_mintime = property(output_mintime)

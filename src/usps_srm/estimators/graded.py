@@ -22,7 +22,7 @@ class GradedClassifier(Classifier):
         self.random_state = random_state
 
     def _learn(self, X: np.ndarray, labels: np.ndarray) -> None:
-        self.estimator_ = deepcopy(self.estimator)  # a user's class need not survive `clone`
+        self.estimator_ = _fresh(self.estimator)
         unseeded = [
             name
             for name, value in self.estimator_.get_params().items()
@@ -31,8 +31,10 @@ class GradedClassifier(Classifier):
         # The outermost gets the seed itself. The others differ, as an ensemble's members must.
         unseeded.sort(key=lambda name: name.count("__"))
         seeds = {name: self.random_state + i * SEED_STRIDE for i, name in enumerate(unseeded)}
+        if seeds:
+            self.estimator_.set_params(**seeds)
         with _global_seed(self.random_state):
-            self.estimator_.set_params(**seeds).fit(X, labels)
+            self.estimator_.fit(X, labels)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         with _global_seed(self.random_state):
@@ -51,6 +53,14 @@ def grades(classifier: Any, X: np.ndarray, classes: int) -> np.ndarray:
     elif hasattr(classifier, "predict_proba"):
         scores = classifier.predict_proba(X).astype(float)
     return _favour(scores, _class_numbers(classifier.predict(X), len(X), classes))
+
+
+def _fresh(estimator: Any) -> Any:
+    """A user's class need not survive `clone`, and may hold what cannot be copied, as a module."""
+    try:
+        return deepcopy(estimator)
+    except TypeError:
+        return copy(estimator)
 
 
 def _class_numbers(answers: Any, count: int, classes: int) -> np.ndarray:

@@ -91,7 +91,7 @@ def _rows(first: Side, second: Side) -> list[tuple[str, str]]:
 def _check_same_test_digits(first: Run, second: Run, a: Scored, b: Scored) -> None:
     images = [load_test_images(run.test_images_file) for run in (first, second)]
     labels = [np.array(scored.classes)[scored.labels] for scored in (a, b)]
-    if not (np.array_equal(*images) and np.array_equal(*labels)):
+    if not (np.array_equal(images[0], images[1]) and np.array_equal(labels[0], labels[1])):
         raise UserError(
             f"{first.folder} and {second.folder} were tested on different digits, so their errors "
             "cannot be paired. Give both the same test file and `split`."

@@ -51,7 +51,7 @@ def predictions_table(methods: list[Scored]) -> pd.DataFrame:
 
 def _row(scored: Scored, by_id: dict[str, Scored], baseline_id: str) -> dict[str, Any]:
     result = scored.result
-    row = dict(result) | {
+    row: dict[str, Any] = dict(result) | {
         "seeds": len(result.seeds),
         "setting": result.label,
         "validation_error_pct": result.chosen.error_pct,

@@ -1,7 +1,7 @@
-"""`python -m usps_srm.jobs JOB` does a `Job`, given as JSON, and records what it was made from.
+"""`python -m usps_srm.jobs < JOB` does a `Job`, and records what its outputs were made from.
 
 Its function gets, by name, those of the job's files and settings that it asks for, as the types
-that it asks for. `folder` is the run's.
+that it asks for. `folder` is the run's. An argument only names the process.
 """
 
 import gc
@@ -29,7 +29,7 @@ if __name__ == "__main__":
     gc.set_threshold(50_000)  # else a fifth of the time to import torch goes on collecting
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
-        do(Job.model_validate_json(sys.argv[1]))
+        do(Job.model_validate_json(sys.stdin.buffer.read()))
     except UserError as error:
         sys.exit(f"\nError: {error}\n")
     gc.freeze()  # spares the last collection

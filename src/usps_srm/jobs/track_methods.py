@@ -9,7 +9,7 @@ from filelock import Timeout
 from usps_srm.errors import UserError
 from usps_srm.runs.folder import Run
 from usps_srm.tracking.entries import method_groups
-from usps_srm.tracking.receipts import is_due, note_attempt
+from usps_srm.tracking.receipts import is_due, note_attempt, void_receipt
 from usps_srm.tracking.store import Store
 
 
@@ -17,6 +17,7 @@ def run(folder: Path, methods: list[str], offered: Path) -> None:
     offered.parent.mkdir(exist_ok=True)
     offered.touch()
     store = Store.choose(folder.parent, None)
+    void_receipt(folder, store)
     try:
         # A busy store is left to a later job, as waiting would keep a core from training.
         with suppress(Timeout), store.lock.acquire(blocking=False):

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from usps_srm.errors import UserError
 from usps_srm.runs.folder import Run
-from usps_srm.storage import write_record
 from usps_srm.tracking.connection import connect
+from usps_srm.tracking.receipts import write_receipt
 from usps_srm.tracking.restore import log_folder
 from usps_srm.tracking.store import Store
 
@@ -20,4 +20,4 @@ def run(folder: Path, receipt: Path) -> None:
             f"{error}\nThe table and all other results are complete in {folder}. "
             "Run the same command again to log them; nothing will be trained."
         ) from None
-    write_record(receipt, {"store": store.identity})
+    write_receipt(receipt, store)

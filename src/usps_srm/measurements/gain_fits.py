@@ -54,7 +54,7 @@ def fit_cell(
     errors = [1 - network.score(digits.rows, digits.labels) for network in networks]
     found.rows[method] = _describe(selection, digits, errors)
     if cell.is_watched:
-        found.answers[f"{method}/by_epoch"] = np.stack([n._held_out_answers for n in networks])
+        found.answers[f"{method}/by_epoch"] = np.array([n._held_out_answers for n in networks])
     if not local_candidates:
         return found
 

@@ -49,7 +49,7 @@ Words = BeforeValidator(_words)
 Once = AfterValidator(without_repeats)
 FolderName = Annotated[str, AfterValidator(_folder_name)]
 ExistingPath = Annotated[str, AfterValidator(existing)]
-StudyId = Literal[*ids_in("studies")]  # type: ignore[valid-type]
+StudyId: Any = Literal[*ids_in("studies")]
 
 
 class Grid(Section):

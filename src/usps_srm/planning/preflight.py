@@ -37,7 +37,7 @@ def _check_candidates(plan: Plan, method: str, needs_features: bool) -> None:
         estimator = build(learner, setting)
         try:
             if learner.kind == "torch":
-                module = estimator._checked_module(CLASSES)  # type: ignore[attr-defined]
+                module = estimator._checked_module(CLASSES)
                 if needs_features and not hasattr(module, "features"):
                     raise TypeError("another row asks for its features, but it has no such method")
             if learner.kind == "penalty":

@@ -5,6 +5,7 @@ import pkgutil
 from functools import cache
 from typing import TYPE_CHECKING, Any, get_args
 
+from usps_srm.errors import UserError
 from usps_srm.planning.method import Family, Method
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ def built_in_methods() -> dict[str, Method]:
 
 
 def study(name: str) -> "Study":
+    if name not in ids_in("studies"):
+        raise UserError(f"this copy of usps-srm has no study {name!r}.")
     return _described("studies", name, "STUDY")
 
 

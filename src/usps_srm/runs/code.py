@@ -16,7 +16,7 @@ OURS = "usps_srm"
 
 
 def code_version(names: Iterable[str], own: str = "") -> str:
-    """Of all of this package that `names` and a user's `own` code can reach.
+    """Of all that `names` and a user's `own` code can reach, less libraries.
 
     A name is a module, something in one, or `module:function` for just that part of the module.
     """
@@ -25,26 +25,27 @@ def code_version(names: Iterable[str], own: str = "") -> str:
         sources.add(name)
     if own:
         sources.add_own(own, Path())
-    return sources.version(ours=True)
+    return _version(sources.texts)
 
 
 def own_version(own: str, root: Path = Path()) -> str | None:
-    """Of a user's `module.Class` or `file.py:name`, less libraries. None if there is none."""
+    """Of a user's `module.Class` or `file.py:name`, without ours. None if there is none."""
     sources = _Sources()
     sources.add_own(own, root)
-    return sources.version(ours=False) if sources.texts else None
+    theirs = {name: text for name, text in sources.texts.items() if _top(name) != OURS}
+    return _version(theirs) if theirs else None
+
+
+def _version(texts: dict[str, bytes]) -> str:
+    return digest(repr(sorted(texts.items())).encode())
 
 
 class _Sources:
     def __init__(self) -> None:
         self.texts: dict[str, bytes] = {}  # by module
         self.seen: set[str] = set()
-        self.folders: list[str] = []  # where a user's imports are looked for first
+        self.folders = [str(Path.cwd())]  # where a user's imports are looked for first
         self.own_package = ""  # followed even if it is installed
-
-    def version(self, ours: bool) -> str:
-        texts = [item for item in self.texts.items() if (_top(item[0]) == OURS) == ours]
-        return digest(repr(sorted(texts)).encode())
 
     def add_own(self, own: str, root: Path) -> None:
         file = root / own.rpartition(":")[0]

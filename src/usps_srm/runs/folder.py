@@ -7,7 +7,7 @@ import yaml
 
 from usps_srm.errors import UserError
 from usps_srm.runs import format_1
-from usps_srm.runs.origins import MADE_FROM, check_input, check_origin, inputs_of
+from usps_srm.runs.origins import check_input, check_origin, inputs_of
 from usps_srm.runs.paths import Paths
 from usps_srm.runs.records import DataSummary, Provenance, Result, Selection, UsedConfig
 from usps_srm.runs.scored import Scored
@@ -48,7 +48,7 @@ class Run(Paths):
 
     @property
     def is_format_1(self) -> bool:
-        return not (self.folder / MADE_FROM).exists() and format_of(self.summary_file) == 1
+        return format_of(self.summary_file) == 1
 
     def check(self, *paths: Path) -> None:
         """That these files belong with the rest. The age of the code does not matter."""

@@ -62,11 +62,13 @@ def check_answers(model: Any, part: Part, test_rows: np.ndarray, name: str) -> N
         answers = class_scores(model, test_rows).argmax(axis=1)
     runner_up, best = np.sort(stored, axis=1)[:, -2:].T
     behind = best - stored[np.arange(len(stored)), answers]
-    if misses := int(np.sum(behind > NEAR_TIE * np.median(best - runner_up))):
+    is_near_tie = (behind <= NEAR_TIE * np.median(best - runner_up)) & stored.any(axis=1)
+    if misses := int(np.sum((answers != stored.argmax(axis=1)) & ~is_near_tie)):
         raise UserError(
             f"{name}, once rebuilt, differs from its stored answers on {misses} of {len(stored)} "
             "test digits, which rounding does not explain. Its fit is not repeatable, or the code "
-            "or a library has changed what it computes. Run the workflow again to refit it."
+            "or a library has changed what it computes. Run the workflow again to refit it. If "
+            "Python has imported another version of your own code, restart it instead."
         )
 
 

@@ -5,6 +5,7 @@ what the job would write today. A reader asks less: only that the files belong t
 """
 
 import json
+from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -21,7 +22,7 @@ from usps_srm.storage import MEND
 
 MADE_FROM = "made_from"
 
-Files = dict[str, Path | list[Path]]  # by the name of the argument that takes them
+Files = Mapping[str, Path | list[Path]]  # by the name of the argument that takes them
 
 
 class Origin(Record):
@@ -34,7 +35,7 @@ class Origin(Record):
     content: str | None = None  # of the file itself
 
 
-class Job(BaseModel):
+class Job(BaseModel, ser_json_inf_nan="constants"):
     """A call of `function`, and all that its outputs depend on."""
 
     folder: Path  # the run's

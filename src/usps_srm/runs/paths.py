@@ -31,7 +31,7 @@ class Paths:
     tracking_folder = _at("tracking")
 
     @property
-    def digit_files(self) -> dict[str, Path | list[Path]]:
+    def digit_files(self) -> dict[str, Path]:
         """All that a fit may see: not the test labels."""
         return {
             "train": self.train_file,

@@ -22,8 +22,7 @@ def load_row(run: Run, method: str, seed: int) -> Any:
     part = _part(run, method, fit, number)
     base = _part(run, result.base, network, number) if result.base and network else None
     model = rebuild(part, run.train_file, base)
-    if not part.has_weights or run.is_format_1:
-        check_answers(model, part, as_rows(load_test_images(run.test_images_file)), method)
+    check_answers(model, part, as_rows(load_test_images(run.test_images_file)), method)
     return name_classes(model, run.data().classes)
 
 

@@ -68,7 +68,13 @@ def restore(fits: Fits, number: int, device: str = "cpu", root: Path = Path()) -
     """One trial's network, from its weights."""
     trial, classes = fits.trials[number], fits.scores[number].shape[-1]
     network = _template(fits, number, device, root)
-    return network._restore(fits.weights[number], classes, History(trial.curves, trial.diverged))
+    try:
+        return network._restore(
+            fits.weights[number], classes, History(trial.curves, trial.diverged)
+        )
+    except RuntimeError as error:
+        name = fits.record.learner.own or fits.record.learner.estimator
+        raise UserError(f"{name} has changed: its stored weights no longer fit. {error}") from error
 
 
 def refit(fits: Fits, seed: int, X: np.ndarray, y: np.ndarray, root: Path = Path()) -> Any:

@@ -4,6 +4,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from usps_srm.runs.digests import content_version
 from usps_srm.storage import read_record, write_record
 from usps_srm.tracking.store import Store
 
@@ -28,3 +29,26 @@ def note_attempt(folder: Path, store: Store, digests: dict[str, str]) -> None:
 
 def _ledger(folder: Path) -> Path:
     return folder / "tracking/last_attempt.json"
+
+
+def write_receipt(receipt: Path, store: Store) -> None:
+    """One copy goes with the run's folder, and one stays with the store."""
+    record = {"store": store.identity, "time": time.time()}
+    for path in (receipt, _stub(receipt.parents[1], store)):
+        write_record(path, record)
+
+
+def void_receipt(folder: Path, store: Store) -> None:
+    _stub(folder, store).unlink(missing_ok=True)
+
+
+def is_honoured(receipt: Path, store: Store) -> bool:
+    """Not if the database has gone, or was last told of another state of that folder."""
+    has_store = store.database is None or store.database.exists()
+    return has_store and content_version(receipt) == content_version(
+        _stub(receipt.parents[1], store)
+    )
+
+
+def _stub(folder: Path, store: Store) -> Path:
+    return store.results / ".logged" / f"{folder.name}.json"
