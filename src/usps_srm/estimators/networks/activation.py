@@ -1,21 +1,19 @@
-"""tanh(a), as 2 sigmoid(2a) - 1. On AMD processors torch's own takes a third of a training step."""
+"""tanh(a), as 2 sigmoid(2a) - 1. On AMD processors torch's own takes a third of a training step.
 
-from typing import Any
+Both functions take 2a, since doubling a layer's weights costs less than doubling its units.
+"""
 
 import torch
 from torch import Tensor
 
-
-class _Tanh(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, sums: Tensor) -> Tensor:
-        outputs = (2 * sums).sigmoid_().mul_(2).sub_(1)
-        ctx.save_for_backward(outputs)
-        return outputs
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> Tensor:
-        return torch.ops.aten.tanh_backward(gradient, *ctx.saved_tensors)  # times 1 - tanh^2
+# Torch would make a tensor of a Python number at each use. These suit any dtype and device.
+TWO, MINUS_ONE = torch.tensor(2.0), torch.tensor(-1.0)
 
 
-tanh = _Tanh.apply
+def tanh(doubled_sums: Tensor) -> Tensor:
+    return torch.add(MINUS_ONE, doubled_sums.sigmoid(), alpha=2)
+
+
+def doubled_mean_tanh(doubled_sums: Tensor) -> Tensor:
+    """Over the four units along axis 2, with no pass spent on making each unit's own tanh."""
+    return doubled_sums.sigmoid().sum(dim=2).sub_(TWO)

@@ -19,7 +19,7 @@ WINDOW = KERNEL + 1
 
 
 class Convolution(nn.Module):
-    """(networks, maps, units, digits) -> (networks, maps, 2x2, units, digits).
+    """(networks, maps, units, digits) -> doubled sums, (networks, maps, 2x2, units, digits).
 
     `layout[y, x]` is the unit of an input map that lies at (y, x), and `self.layout` says the
     same of the output once it is subsampled. Output map m reads the input maps `connections[m]`.
@@ -30,7 +30,7 @@ class Convolution(nn.Module):
         self, networks: int, layout: Tensor, connections: Sequence[Sequence[int]], blocks: int = 1
     ) -> None:
         super().__init__()
-        self.connections, self.blocks = connections, blocks
+        self.connections = connections
         self.kernels = nn.Parameter(
             torch.zeros(networks, sum(map(len, connections)), KERNEL, KERNEL)
         )
@@ -38,28 +38,25 @@ class Convolution(nn.Module):
 
         input_maps, input_units = max(map(max, connections)) + 1, int(layout.max()) + 1
         windows, self.layout = _distinct_windows(layout)
-        rows = windows + input_units * torch.arange(input_maps).view(-1, 1, 1)
-        row_of_ones = input_maps * input_units  # multiplies the bias
-        rows = nn.functional.pad(rows.view(blocks, -1, windows.shape[1]), (0, 0, 0, 1), value=-1)
-        rows = rows.where(rows >= 0, row_of_ones).flatten()
-        rows = (rows + (row_of_ones + 1) * torch.arange(networks).view(-1, 1)).flatten()
+        all_maps = torch.arange(networks * input_maps).view(-1, 1, 1)
+        rows = (windows + input_units * all_maps).flatten()
         readers = rows.bincount()
+        places = _spread(connections, input_maps, blocks)
 
         self.sources = nn.Buffer(rows, persistent=False)
         self.copies = nn.Buffer(rows.argsort(stable=True), persistent=False)
         self.first_copy = nn.Buffer(readers.cumsum(0) - readers, persistent=False)
-        self.spread = nn.Buffer(_spread(connections, input_maps, blocks), persistent=False)
+        self.spread = nn.Buffer(places.clamp(min=0).flatten().repeat(networks, 1), persistent=False)
+        self.factors = nn.Buffer(2.0 * (places >= 0).repeat(networks, 1, 1), persistent=False)
+        self.bias_factors = nn.Buffer(torch.full((4,), 2.0), persistent=False)  # 2x2 units
 
     def forward(self, maps: Tensor) -> Tensor:
-        networks, digits = len(maps), maps.shape[-1]
-        rows = nn.functional.pad(maps.flatten(1, 2), (0, 0, 0, 1), value=1.0)
-        windows = _CopyRows.apply(rows.view(-1, digits), self)
-        zero = self.bias.new_zeros(networks, 1)
-        weights = torch.cat([self.kernels.flatten(1), self.bias, zero], dim=1)
-        matrices = weights.gather(1, self.spread.view(1, -1).expand(networks, -1))
-        matrices = matrices.view(networks * self.blocks, -1, self.spread.shape[-1])
-        sums = matrices.bmm(windows.view(len(matrices), matrices.shape[-1], -1))
-        return sums.view(networks, len(self.connections), 4, -1, digits)
+        spread = self.kernels.flatten(1).gather(1, self.spread)
+        matrices = spread.view_as(self.factors) * self.factors
+        # As one more column of the matrices, the bias would slow MKL's products.
+        bias = (self.bias.unsqueeze(2) * self.bias_factors).view(matrices.shape[0], -1, 1)
+        sums = torch.baddbmm(bias, matrices, _CopyRows.apply(maps, self))
+        return sums.view(*self.bias.shape, 4, -1, maps.shape[-1])
 
 
 def _distinct_windows(layout: Tensor) -> tuple[Tensor, Tensor]:
@@ -71,41 +68,41 @@ def _distinct_windows(layout: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _spread(connections: Sequence[Sequence[int]], input_maps: int, blocks: int) -> Tensor:
-    """For each entry of the layer's matrices, its place in [kernels, biases, 0]."""
+    """For each entry of the blocks' matrices, its place in the kernels, or -1 if it is zero."""
     maps, sources_per_block = len(connections), input_maps // blocks
     links = [(m, source) for m, sources in enumerate(connections) for source in sources]
     kernels = torch.arange(len(links) * KERNEL**2).view(-1, KERNEL, KERNEL)
-    biases = kernels.numel() + torch.arange(maps)
-    zero = kernels.numel() + maps
 
-    places = torch.full((maps, 2, 2, sources_per_block, WINDOW, WINDOW), zero)
+    places = torch.full((maps, 2, 2, sources_per_block, WINDOW, WINDOW), -1)
     for kernel, (m, source) in zip(kernels, links, strict=True):
         for y, x in product(range(2), repeat=2):
             places[m, y, x, source % sources_per_block, y : y + KERNEL, x : x + KERNEL] = kernel
-    return torch.cat([places.view(maps, 4, -1), biases.view(-1, 1, 1).expand(-1, 4, 1)], dim=2)
+    return places.view(blocks, -1, sources_per_block * WINDOW**2)
 
 
 class _CopyRows(torch.autograd.Function):
-    """`rows[sources]`, with a derivative several times quicker than torch's own."""
+    """Maps -> each block's windows, with a derivative several times quicker than torch's own."""
 
     @staticmethod
-    def forward(ctx: Any, rows: Tensor, layer: Convolution) -> Tensor:
-        ctx.layer = layer
-        return rows.index_select(0, layer.sources)
+    def forward(ctx: Any, maps: Tensor, layer: Convolution) -> Tensor:
+        ctx.layer, ctx.shape = layer, maps.shape
+        blocks, _, window = layer.factors.shape
+        return maps.flatten(0, 2).index_select(0, layer.sources).view(blocks, window, -1)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return _SumCopies.apply(gradient, ctx.layer), None
+        return _SumCopies.apply(gradient, ctx.layer, ctx.shape), None
 
 
 class _SumCopies(torch.autograd.Function):
     """The transpose of `_CopyRows`. Each is the other's derivative, so second ones work too."""
 
     @staticmethod
-    def forward(ctx: Any, copies: Tensor, layer: Convolution) -> Tensor:
+    def forward(ctx: Any, windows: Tensor, layer: Convolution, shape: torch.Size) -> Tensor:
         ctx.layer = layer
-        return embedding_bag(layer.copies, copies.detach(), layer.first_copy, mode="sum")
+        copies = windows.detach().reshape(-1, shape[-1])
+        return embedding_bag(layer.copies, copies, layer.first_copy, mode="sum").view(shape)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return _CopyRows.apply(gradient, ctx.layer), None
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        return _CopyRows.apply(gradient, ctx.layer), None, None

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from usps_srm.data.digits import BACKGROUND, SIDE
-from usps_srm.estimators.networks.activation import tanh
+from usps_srm.estimators.networks.activation import TWO, doubled_mean_tanh, tanh
 from usps_srm.estimators.networks.convolution import Convolution
 from usps_srm.estimators.networks.specification import BORDER, FEATURES, H3_CONNECTIONS, KERNEL
 
@@ -15,15 +15,18 @@ H1_CONNECTIONS = [(0,)] * 4
 
 
 class Subsampling(nn.Module):
-    """(networks, maps, 2x2, units, digits) -> (networks, maps, units, digits)."""
+    """A convolution's tanh, then the average of each 2x2, scaled and shifted, then tanh again.
+
+    Doubled sums, (networks, maps, 2x2, units, digits) -> (networks, maps, units, digits).
+    """
 
     def __init__(self, networks: int, maps: int) -> None:
         super().__init__()
         self.coefficient = nn.Parameter(torch.ones(networks, maps, 1, 1))
         self.bias = nn.Parameter(torch.zeros(networks, maps, 1, 1))
 
-    def forward(self, maps: Tensor) -> Tensor:
-        return torch.addcmul(self.bias, self.coefficient / 4, maps.sum(dim=2))
+    def forward(self, doubled_sums: Tensor) -> Tensor:
+        return tanh((self.coefficient * doubled_mean_tanh(doubled_sums)).add_(TWO * self.bias))
 
 
 class LeNets(nn.Module):
@@ -54,10 +57,8 @@ class LeNets(nn.Module):
         """(networks, digits, 16, 16) -> (networks, digits, 192)."""
         pixels = images.flatten(2).mT.unsqueeze(1)
         x = nn.functional.pad(pixels, (0, 0, 0, 1), value=BACKGROUND)  # one unit for the border
-        h1 = tanh(self.h1(x))
-        h2 = tanh(self.h2(h1))
-        h3 = tanh(self.h3(h2))
-        h4 = tanh(self.h4(h3))
+        h2 = self.h2(self.h1(x))
+        h4 = self.h4(self.h3(h2))
         return h4.flatten(1, 2).mT
 
     def forward(self, images: Tensor) -> Tensor:
