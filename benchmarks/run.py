@@ -1,6 +1,6 @@
 """Speed and memory, in seconds and in plain loops. Run it on an otherwise idle machine.
 
-docs/performance.md has the targets.
+docs/performance.md has the figures.
 """
 
 import os
@@ -60,9 +60,10 @@ class Benchmark:
         print(f"Local fits, per setting: {ours:.2f} s to {theirs:.2f} s, {theirs / ours:.1f} times")
 
     def stages(self) -> None:
-        """In one folder, so that the second run shows only what it adds."""
+        """In one folder, so that each run shows only what it adds."""
         self.paper_rows = self._run("The five paper rows", "stages", *PAPER_ROWS)
         self._run("The theory's rows and studies add", "stages", _only("paper", "theory"))
+        self._run("The modern rows add", "stages")
 
     def one_core(self) -> None:
         two = self.paper_rows or self._run("The five paper rows", "two", *PAPER_ROWS)

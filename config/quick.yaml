@@ -7,9 +7,9 @@ epochs: 2
 folds: 2
 grids:
   backprop: {learning_rate: [0.02]}
-  weight_decay: {gamma: [1.0e-3, 1.0e-4]}
-  double_backprop: {strength: [0.3]}
-  smoothing: {sigma: [0.75]}
+  weight_decay: {learning_rate: [0.02], gamma: [1.0e-3, 1.0e-4]}
+  double_backprop: {learning_rate: [0.02], strength: [0.3]}
+  smoothing: {learning_rate: [0.02], sigma: [0.75]}
   local_srm: {neighbours: [50, 25], decay: [0.1]}
   local_srm_pointwise: {neighbours: [32]}
   knn: {neighbours: [3, 1]}

@@ -6,15 +6,15 @@ epochs: 60
 folds: 10
 grids:
   backprop:
-    learning_rate: [0.04, 0.02, 0.01, 0.005, 0.0025]
+    learning_rate: &rates [0.04, 0.02, 0.01, 0.005, 0.0025]
   weight_decay:
-    learning_rate: [0.04, 0.02, 0.01]
+    learning_rate: *rates
     gamma: [3.0e-2, 1.0e-2, 3.0e-3, 1.0e-3, 3.0e-4, 1.0e-4, 1.0e-5]
   double_backprop:
-    learning_rate: [0.04, 0.02, 0.01]
+    learning_rate: *rates
     strength: [3.0, 1.0, 0.3, 0.1, 0.03]
   smoothing:
-    learning_rate: [0.04, 0.02, 0.01]
+    learning_rate: *rates
     sigma: [1.5, 1.25, 1.0, 0.75, 0.5, 0.35]
   local_srm:
     neighbours: [600, 400, 300, 200, 100, 50, 25]

@@ -38,7 +38,7 @@ def test_help_and_version_import_no_large_library(words, expected):
         ([], "COMMAND"),
         (["check", "absent.csv"], "Error: Cannot read absent.csv"),
         (["check", "absent.csv", "--pixel-range", "0", "nan"], "'nan' is not a finite number"),
-        (["run", "--configfile", "quik"], "Ours are config, quick, thorough"),
+        (["run", "--configfile", "quik"], "Ours are config, full, quick, thorough"),
         (["run", "--config", "grids.knn.neighbours=3"], "a nested key is written as"),
         (["run", "--config", "dataset=digits", "-C", "seeds=1"], "give --config once"),
         (["dashboard", "--port", "70000"], "'70000' is not a port"),

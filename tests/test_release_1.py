@@ -62,17 +62,22 @@ def test_predictions_and_columns_are_the_releases(released, finished):
 
 
 @pytest.mark.parametrize("name", ["config", "quick", "thorough"])
-def test_its_configs_mean_what_they_did(released, name):
+def test_its_configs_still_work_and_ours_only_add_candidates(released, name):
     from snakemake.utils import update_config
 
-    def merged(folder, file):
-        values = yaml.safe_load((folder / "config/config.yaml").read_text())
-        update_config(values, yaml.safe_load((file / f"config/{name}.yaml").read_text()))
+    def merged(*files):
+        values = {}
+        for file in files:
+            update_config(values, yaml.safe_load(file.read_text()))
         return values
 
-    old = merged(released.folder, released.folder)
-    grids = Plan(read_config(merged(ROOT, released.folder))).grids
-    assert grids == old["grids"] == Plan(read_config(merged(ROOT, ROOT))).grids
+    ours, its = (
+        [at / f"config/{n}.yaml" for n in ("config", name)] for at in (ROOT, released.folder)
+    )
+    old = merged(*its)["grids"]
+    assert Plan(read_config(merged(ours[0], *its))).grids == old
+    new = Plan(read_config(merged(*ours))).grids
+    assert all(set(old[m][key]) <= set(new[m][key]) for m in old for key in old[m])
 
 
 @pytest.mark.parametrize("method", ROWS)

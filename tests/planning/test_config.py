@@ -79,10 +79,10 @@ def test_values_that_arrive_as_text_are_read_as_they_were_meant():
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "config").glob("*.yaml")), ids=lambda p: p.name)
-def test_in_shipped_configs_the_baseline_tries_every_optimiser_of_its_rivals(path):
+def test_in_shipped_configs_every_rival_is_offered_what_the_baseline_is(path):
     grids = plan(**yaml.safe_load(path.read_text())).grids
     for rival in ("weight_decay", "double_backprop", "smoothing"):
-        assert set(grids[rival]["learning_rate"]) <= set(grids["backprop"]["learning_rate"])
+        assert {name: grids[rival][name] for name in grids["backprop"]} == grids["backprop"]
 
 
 def test_every_key_and_setting_is_documented():

@@ -16,6 +16,7 @@ from projects import TABLE, Project
 from sklearn.neighbors import KNeighborsClassifier
 
 from usps_srm import UserError, load_model
+from usps_srm.runs.folder import Run
 
 pytestmark = pytest.mark.slow
 
@@ -117,15 +118,15 @@ def test_after_a_stopped_rerun_the_logged_local_model_keeps_its_own_network(proj
         project.run(new_network)
     assert stop_during(project, rule, TABLE)
 
-    assert "Warning: backprop is not logged." in project.execute([*USPS_SRM, "track"]).output
+    assert "is not logged" in project.execute([*USPS_SRM, "track"]).output
     client = client_of(project)
     assert "smoothing" in runs_by_name(client)
     models = client.search_logged_models([runs_by_name(client)["smoothing"].info.experiment_id])
-    pixels, old = np.load(project.folder / "test.npz")["x"], project.predictions()
+    pixels = np.load(project.folder / "test.npz")["x"]
     assert "local_srm" in {model.name for model in models}
     for model in models:
         answers = mlflow.pyfunc.load_model(model.artifact_location).predict(pixels).astype(int)
-        expected = old[(old["method"] == model.name) & (old["seed"] == 0)]["predicted"]
+        expected = Run(project.results).scored(model.name).predicted[0]
         assert answers.tolist() == expected.tolist()
 
 

@@ -5,5 +5,5 @@ from usps_srm.planning.method import lenet
 METHOD = lenet(
     about="the five-layer network",
     paper_pct=5.1,
-    grid={"learning_rate": [0.02, 0.01]},
+    grid={},
 )

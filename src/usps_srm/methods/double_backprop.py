@@ -5,6 +5,6 @@ from usps_srm.planning.method import lenet
 METHOD = lenet(
     about="a penalty on input gradients",
     paper_pct=4.1,
-    grid={"learning_rate": [0.02], "strength": [1.0, 0.3]},
+    grid={"strength": [1.0, 0.3]},
     seconds=20,
 )

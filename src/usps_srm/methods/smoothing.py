@@ -5,5 +5,5 @@ from usps_srm.planning.method import lenet
 METHOD = lenet(
     about="blurring the images",
     paper_pct=3.95,
-    grid={"learning_rate": [0.02], "sigma": [1.0, 0.75, 0.5]},
+    grid={"sigma": [1.0, 0.75, 0.5]},
 )

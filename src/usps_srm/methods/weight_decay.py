@@ -4,5 +4,5 @@ from usps_srm.planning.method import lenet
 
 METHOD = lenet(
     about="a penalty on large weights",
-    grid={"learning_rate": [0.02], "gamma": [1e-2, 1e-3, 1e-4]},
+    grid={"gamma": [1e-2, 1e-3, 1e-4]},
 )

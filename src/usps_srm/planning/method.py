@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from usps_srm.planning.settings import LENET
 
+LEARNING_RATES = [0.02, 0.01]  # offered alike to every row of the 1991 network
+
 Family = Literal["paper", "theory", "modern", "own"]
 
 
@@ -32,9 +34,10 @@ class Method:
         return f"{self.estimator.__module__}.{self.estimator.__qualname__}"
 
 
-def lenet(**description: Any) -> Method:
+def lenet(grid: dict[str, list[Any]], **description: Any) -> Method:
     """A row of the 1991 network. Each takes all of that network's settings."""
     shared: dict[str, Any] = {
+        "grid": {"learning_rate": LEARNING_RATES} | grid,
         "estimator": "usps_srm.estimators.LeNetClassifier",
         "settings": LENET,
         "family": "paper",

@@ -1,0 +1,18 @@
+# The long work: the map of gains, and the table with its training effort chosen on held-out digits.
+# docs/gains.md has the plan, the cost and the outcome. Stop it at any time: finished jobs are kept.
+
+name: full
+methods: [backprop, weight_decay, double_backprop, smoothing, local_srm, max_margin]
+studies: [gains]
+seeds: 10
+grids:
+  backprop: &effort {learning_rate: [0.02, 0.01], epochs: [30, 60]}
+  weight_decay: *effort
+  double_backprop:
+    <<: *effort
+    strength: [3.0, 1.0, 0.3]
+  smoothing: *effort
+  max_margin:
+    gamma: [0.008, 0.012, 0.024]
+    kernel: [gaussian, polynomial]
+    sigma: [0.75, 0]
