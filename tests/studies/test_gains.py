@@ -11,7 +11,7 @@ from usps_srm.measurements.gain_cells import CELLS, NETWORKS, RIVALS, Cell
 from usps_srm.measurements.gain_tables import ScoredCell, controls_table, gains_table
 from usps_srm.planning.config import read_config
 from usps_srm.planning.plan import Plan
-from usps_srm.reporting.gain_findings import findings
+from usps_srm.reporting.gain_findings import SUSPECTS, findings
 from usps_srm.reporting.results import Results
 from usps_srm.runs.records import DataSummary
 from usps_srm.studies.gains import steps
@@ -28,13 +28,15 @@ def made_up(cell, best_epoch=100, **errors):
     wrong = {name: wrong_on(errors.get(name, 100)) for name in names}
     for name in NETWORKS:
         wrong[f"{name}/by_epoch"] = np.stack([wrong_on(300), wrong_on(best_epoch), wrong[name]], 1)
-    rows = {name: {"train_size": 7291 // cell.part, "train_error_pct": 0} for name in names}
+    row = {"train_size": 7291 // cell.part, "train_error_pct": 0, "overfit_pct": 20}
+    rows = dict.fromkeys(names, row)
     return ScoredCell(cell, "pooled" if cell.is_pooled else "official", rows, wrong)
 
 
 def verdicts(cells):
     studies = {"gains": gains_table(cells), "gains_controls": controls_table(cells)}
-    results = Results(None, None, {}, DataSummary.model_construct(dataset="usps"), [], studies)
+    data = DataSummary.model_construct(dataset="usps", unused_count=0)
+    results = Results(None, None, {}, data, [], studies)
     return {finding.claim: finding.verdict for finding in findings(results)}
 
 
@@ -71,6 +73,18 @@ def test_the_explanation_follows_the_table(suspect, best_epoch, expected):
     found = verdicts(cells)
     assert found["What best explains the paper's gains?"] == expected
     assert found["When does `smoothing` help?"] == f"In {int(suspect != 'nothing')} of 8 conditions"
+
+
+def test_a_gain_that_the_matched_cell_has_too_is_no_credit_to_a_suspect():
+    found = verdicts([made_up(c, smoothing=80 if c.part == 3 else 100) for c in CELLS])
+    assert found["When does `smoothing` help?"] == "In 2 of 8 conditions"
+    assert found[SUSPECTS["optimiser"]] == "Not clearly"
+    assert found["What best explains the paper's gains?"] == "None of the suspects"
+
+
+def test_a_pooled_run_is_not_pooled_again():
+    fits = steps(Plan(read_config(DEFAULTS | {"split": "pooled"})))
+    assert {step.settings["cell"].is_pooled for step in fits if "cell" in step.settings} == {False}
 
 
 def test_no_fit_reads_test_labels_or_the_other_split_and_each_has_ten_seeds():

@@ -53,6 +53,7 @@ def fit_cell(
     found.answers[method] = np.stack([network.predict(queries) for network in networks])
     errors = [1 - network.score(digits.rows, digits.labels) for network in networks]
     found.rows[method] = _describe(selection, digits, errors)
+    found.rows[method]["diverged_seeds"] = sum(bool(network.diverged_) for network in networks)
     if cell.is_watched:
         found.answers[f"{method}/by_epoch"] = np.array([n._held_out_answers for n in networks])
     if not local_candidates:
@@ -78,7 +79,8 @@ def fit_cell(
 
 def _size(digits: Digits, part: int, folds: int) -> int:
     """On a small set, enough that every fold has every class."""
-    fewest = math.ceil((folds + 1) * len(digits) / np.bincount(digits.labels).min())
+    rarest = np.unique(digits.labels, return_counts=True)[1].min()
+    fewest = math.ceil((folds + 1) * len(digits) / rarest)
     return min(len(digits), max(len(digits) // part, fewest))
 
 
@@ -117,6 +119,7 @@ def _describe(selection: Selection, digits: Digits, train_errors: list[float]) -
         "seeds": len(train_errors),
         "setting": selection.label,
         "edge": edges(selection),
+        "status": selection.chosen.status,
         "validation_error_pct": selection.chosen.error_pct,
         "overfit_pct": 100 * (losses[-1] / min(losses) - 1) if losses else None,
         "train_error_pct": 100 * float(np.mean(train_errors)),

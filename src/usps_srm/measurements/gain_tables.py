@@ -14,7 +14,8 @@ COLUMNS = [
     "split", "optimizer", "epochs", "train_size", "method", "seeds", "setting", "train_error_pct",
     "error_pct", "gain_pct", "gain_low_pct", "gain_high_pct", "gain_verdict",
     "corrected_gain_low_pct", "corrected_gain_high_pct", "suspect", "is_planned", "claim",
-    "seed_sd_pct", "validation_error_pct", "overfit_pct", "edge", "commit",
+    "seed_sd_pct", "validation_error_pct", "overfit_pct", "edge", "status", "diverged_seeds",
+    "commit",
 ]  # fmt: skip
 
 
@@ -67,6 +68,9 @@ def _controls(scored: ScoredCell) -> Iterator[dict[str, Any]]:
             "error_pct": 100 * wrong.mean(),
             "against_error_pct": 100 * against.mean(),
             **gain_columns(against, wrong),
+            "against_setting": scored.rows.get(control, {}).get("setting"),
+            "against_edge": scored.rows.get(control, {}).get("edge"),
+            "commit": scored.rows[method].get("commit"),
         }
 
     wrong = scored.wrong

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from usps_srm.planning.settings import LENET
 
 LEARNING_RATES = [0.02, 0.01]  # offered alike to every row of the 1991 network
+SECOND_ORDER_COST = 6  # times that of a pass of Adam
 
 Family = Literal["paper", "theory", "modern", "own"]
 

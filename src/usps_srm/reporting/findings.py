@@ -4,6 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 Tone = Literal["yes", "no", "mixed"]
+ANSWERS: dict[str, tuple[str, Tone]] = {  # by the verdict on a gain
+    "gain": ("Yes", "yes"),
+    "no clear gain": ("No clear difference", "mixed"),
+    "loss": ("No: it is worse", "no"),
+}
 
 
 @dataclass(frozen=True)

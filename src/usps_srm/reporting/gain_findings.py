@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from usps_srm.measurements.gain_cells import CLAIMED, RIVALS
+from usps_srm.measurements.gain_cells import CELLS, CLAIMED, RIVALS
 from usps_srm.planning.registry import built_in_methods
-from usps_srm.reporting.findings import Finding, Tone, describe_gain
+from usps_srm.reporting.findings import ANSWERS, Finding, Tone, describe_gain
 from usps_srm.reporting.results import Results
 
 SUSPECTS = {
@@ -29,10 +29,10 @@ def findings(results: Results) -> Iterator[Finding]:
     table, controls = results.studies["gains"], results.studies["gains_controls"]
     for method in RIVALS:
         yield _when_it_helps(method, table[table["method"] == method])
-    claimed = table[table["method"].isin(CLAIMED)]
-    for suspect, rows in claimed[claimed["suspect"].isin(SUSPECTS)].groupby("suspect", sort=False):
+    tests = _tests_of_suspects(table)
+    for suspect, rows in tests.groupby("suspect", sort=False):
         yield _suspect(str(suspect), rows, table)
-    flattery = controls[controls["control"] == BEST_EPOCH]
+    flattery = controls[(controls["control"] == BEST_EPOCH) & controls["method"].isin(CLAIMED)]
     yield _stopping(flattery)
     as_in_table = controls[controls["suspect"] == "none"].set_index("control")
     for control, rival in (
@@ -44,9 +44,10 @@ def findings(results: Results) -> Iterator[Finding]:
             f"`local_srm` misreads {row['error_pct']:.2f}% against "
             f"{row['against_error_pct']:.2f}%: a gain of {_gain(row)}."
         )
-        yield _finding(f"Do local fits beat {rival}?", evidence, *_answer([row["gain_verdict"]]))
-    if results.is_usps:
-        yield _explanation(table, flattery)
+        yield _finding(f"Do local fits beat {rival}?", evidence, *ANSWERS[row["gain_verdict"]])
+    is_the_plan = len(table) == len(CELLS) * (1 + len(RIVALS)) and not results.data.unused_count
+    if results.is_usps and is_the_plan:
+        yield _explanation(table, tests, flattery)
 
 
 def condition(row: pd.Series) -> str:
@@ -66,62 +67,88 @@ def _when_it_helps(method: str, rows: pd.DataFrame) -> Finding:
         evidence += [f"It {verb} with: {'; '.join(found)}."] if found else []
     best = rows.loc[rows["gain_pct"].idxmax()]
     evidence.append(f"Its largest gain is {_gain(best)}, with {condition(best)}.")
+    if best["gain_verdict"] == "gain" != best["claim"]:
+        low, high = best[["corrected_gain_low_pct", "corrected_gain_high_pct"]]
+        evidence.append(
+            f"That was not planned, and its corrected interval is {low:+.2f} to {high:+.2f}."
+        )
     count = (rows["claim"] == "gain").sum()
     tone: Tone = "no" if count == 0 else "yes" if count == len(rows) else "mixed"
     verdict = f"In {count} of {len(rows)} conditions"
     return _finding(f"When does `{method}` help?", " ".join(evidence), verdict, tone)
 
 
+def _tests_of_suspects(table: pd.DataFrame) -> pd.DataFrame:
+    """The planned rows, each with its gain in the matched cell, and any effect beyond that."""
+    rows = table[table["method"].isin(CLAIMED)]
+    first = rows[rows["suspect"] == "none"]
+    plain = rows[rows["suspect"].isna()]
+
+    def matched_gain(row: pd.Series) -> float:
+        same_size = plain[(plain["train_size"] == row["train_size"]) & (row["suspect"] != "size")]
+        cells = pd.concat([same_size, first])
+        return float(cells[cells["method"] == row["method"]]["gain_pct"].iloc[0])
+
+    tests = rows[rows["suspect"].isin(SUSPECTS)].copy()
+    tests["matched_pct"] = tests.apply(matched_gain, axis=1)
+    bar = tests["matched_pct"].clip(lower=0)
+    tests["effect_pct"] = (tests["gain_pct"] - bar).where(tests["gain_low_pct"] > bar)
+    return tests
+
+
 def _suspect(suspect: str, rows: pd.DataFrame, table: pd.DataFrame) -> Finding:
     plain = table[(table["suspect"] == suspect) & (table["method"] == "backprop")].iloc[0]
-    gains = " and ".join(f"`{row['method']}` {_gain(row)}" for _, row in rows.iterrows())
-    evidence = (
+    evidence = [
         f"With {condition(plain)}, `backprop` misreads {plain['train_error_pct']:.2f}% of its "
-        f"training digits and {plain['error_pct']:.2f}% of the test digits. The gains are {gains}."
-    )
-    return _finding(SUSPECTS[suspect], evidence, *_answer(list(rows["claim"])))
+        f"training digits and {plain['error_pct']:.2f}% of the test digits."
+    ]
+    if suspect == "length":
+        evidence.append(f"Its held-out loss ends {plain['overfit_pct']:.0f}% above its least.")
+    evidence += [
+        f"`{row['method']}` gains {_gain(row)}, against {row['matched_pct']:+.2f} without that."
+        for _, row in rows.iterrows()
+    ]
+    supported = list(rows.dropna(subset="effect_pct")["method"])
+    answer: tuple[str, Tone] = "No" if set(rows["claim"]) == {"loss"} else "Not clearly", "no"
+    if supported:
+        answer = ("Yes", "yes") if len(supported) == len(rows) else ("For one of the two", "mixed")
+    return _finding(SUSPECTS[suspect], " ".join(evidence), *answer)
 
 
 def _stopping(flattery: pd.DataFrame) -> Finding:
-    is_telling = _flattery(flattery) >= TELLING_FLATTERY_PCT
+    least, most = flattery["gain_pct"].agg(["min", "max"])
+    is_telling = most >= TELLING_FLATTERY_PCT
     return _finding(
         "Could stopping at the pass that is best on the test digits, a bad practice, fake a gain?",
-        f"It lowers a row's error by {flattery['gain_pct'].min():.2f} to "
-        f"{flattery['gain_pct'].max():.2f} points.",
+        f"It lowers the errors of `double_backprop` and `smoothing` by {least:.2f} to {most:.2f} "
+        "points. That shows as a gain only if `backprop` is not stopped in the same way.",
         "Yes, by half a point or more" if is_telling else "By under half a point",
         "yes" if is_telling else "no",
     )
 
 
-def _explanation(table: pd.DataFrame, flattery: pd.DataFrame) -> Finding:
-    shown = table[table["method"].isin(CLAIMED) & (table["claim"] == "gain")]
-    support = shown[shown["suspect"].isin(COULD_EXPLAIN)].groupby("suspect")["gain_pct"].max()
-    if _flattery(flattery) >= TELLING_FLATTERY_PCT:
-        support["stopping"] = _flattery(flattery)
+def _explanation(table: pd.DataFrame, tests: pd.DataFrame, flattery: pd.DataFrame) -> Finding:
+    possible = tests[tests["suspect"].isin(COULD_EXPLAIN)]
+    support = possible.groupby("suspect")["effect_pct"].max().dropna()
+    if (most := flattery["gain_pct"].max()) >= TELLING_FLATTERY_PCT:
+        support["stopping"] = most
     ours = table[table["suspect"] == "none"].set_index("method")["error_pct"]
     lead = {m: built_in_methods()[m].paper_pct - ours[m] for m in ("backprop", *CLAIMED)}
     evidence = "Against the paper's figures, our errors are {} points.".format(
         ", ".join(f"{-points:+.2f} (`{method}`)" for method, points in lead.items())
     )
-    if len(support):
-        verdict = COULD_EXPLAIN[str(support.idxmax())].capitalize()
-        evidence += f" Of the suspects, it gives the largest gain: {support.max():+.2f} points."
-    else:
-        verdict = "None of the suspects"
-        evidence += " No condition that the paper could have had gives either method a gain."
     if lead["backprop"] > max(abs(lead[method]) for method in CLAIMED):
         evidence += " The gap lies mostly in the paper's plain network, which is worse than ours."
+    if len(support):
+        verdict = COULD_EXPLAIN[str(support.idxmax())].capitalize()
+        evidence += (
+            " Of the conditions that the paper could have had, the one named adds most to a gain: "
+            f"{support.max():+.2f} points."
+        )
+    else:
+        verdict = "None of the suspects"
+        evidence += " No condition that the paper could have had clearly adds to either gain."
     return _finding("What best explains the paper's gains?", evidence, verdict, "mixed")
-
-
-def _flattery(flattery: pd.DataFrame) -> float:
-    return float(flattery[flattery["method"].isin(CLAIMED)]["gain_pct"].max())
-
-
-def _answer(verdicts: list[str]) -> tuple[str, Tone]:
-    if all(verdict == "gain" for verdict in verdicts):
-        return "Yes", "yes"
-    return ("For one of the two", "mixed") if "gain" in verdicts else ("Not clearly", "no")
 
 
 def _gain(row: pd.Series) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from usps_srm.evaluation.statistics import gain_columns, gain_verdict, paired_gain
+from usps_srm.evaluation.statistics import claim_verdict, gain_columns, gain_verdict, paired_gain
 from usps_srm.planning.registry import built_in_methods
 from usps_srm.published import BEST_PUBLISHED_PCT, PAPER_BASELINE
-from usps_srm.reporting.findings import Finding, Tone, describe_gain
+from usps_srm.reporting.findings import ANSWERS, Finding, Tone, describe_gain
 from usps_srm.reporting.results import Results
 
 MODERN_AIM_PCT = 1.8
@@ -21,14 +21,10 @@ GAINS: dict[str, tuple[str, Tone]] = {
     "no clear gain": ("The gain does not show", "no"),
     "loss": ("The gain does not show: it is a loss", "no"),
 }
+CLAIMS = {"ruled out": "rules out", "not ruled out": "does not rule out", "exceeded": "exceeds"}
 RULED_OUT: dict[str, tuple[str, Tone]] = {
     "gain": ("The gain shows, but is smaller", "mixed"),
     "no clear gain": ("A gain of that size is ruled out", "no"),
-}
-ANSWERS: dict[str, tuple[str, Tone]] = {
-    "gain": ("Yes", "yes"),
-    "no clear gain": ("No clear difference", "mixed"),
-    "loss": ("No: it is worse", "no"),
 }
 
 
@@ -89,6 +85,10 @@ def _title(row: pd.Series) -> str:
     return built_in_methods()[row["method"]].about.capitalize()
 
 
+def _caveat(row: pd.Series) -> str:
+    return f" It was {row['caveat']}." if pd.notna(row["caveat"]) else ""
+
+
 def _level(row: pd.Series) -> Finding:
     side = "at or under" if row["error_pct"] <= row["paper_pct"] else "above"
     return Finding(
@@ -96,7 +96,7 @@ def _level(row: pd.Series) -> Finding:
         "section 12",
         f"`{row['method']}` misreads {row['error_pct']:.2f}% (95% interval "
         f"{row['ci_low_pct']:.2f} to {row['ci_high_pct']:.2f}), a mean {side} the paper's."
-        + (f" It was {row['caveat']}." if pd.notna(row["caveat"]) else ""),
+        + _caveat(row),
         *LEVELS[row["verdict"]],
         section="table",
     )
@@ -104,15 +104,15 @@ def _level(row: pd.Series) -> Finding:
 
 def _claimed_gain(row: pd.Series) -> Finding:
     verdict, tone = GAINS[row["gain_verdict"]]
-    is_ruled_out = row["gain_high_pct"] < row["paper_gain_pct"]
-    if is_ruled_out and row["gain_verdict"] != "loss":
+    claim = claim_verdict((row["gain_low_pct"], row["gain_high_pct"]), row["paper_gain_pct"])
+    if claim == "ruled out" and row["gain_verdict"] != "loss":
         verdict, tone = RULED_OUT[row["gain_verdict"]]
     gain = describe_gain(*row[["gain_pct", "gain_low_pct", "gain_high_pct"]])
     return Finding(
         f"{_title(row)} gains {row['paper_gain_pct']:.2f} points on plain backpropagation.",
         "section 12",
-        f"`{row['method']}` gains {gain} on `{PAPER_BASELINE}`, which "
-        f"{'rules' if is_ruled_out else 'does not rule'} out the paper's.",
+        f"`{row['method']}` gains {gain} on `{PAPER_BASELINE}`, which {CLAIMS[claim]} the paper's."
+        + _caveat(row),
         verdict,
         tone,
         section="table",

@@ -18,6 +18,7 @@ from usps_srm.measurements.gain_cells import (
 )
 from usps_srm.measurements.gain_tables import ScoredCell, controls_table, gains_table
 from usps_srm.planning.candidates import expand_grid
+from usps_srm.planning.method import SECOND_ORDER_COST
 from usps_srm.planning.plan import Plan
 from usps_srm.planning.study import Step, Study
 from usps_srm.reporting.drawing import BLUE, GREY, INK, RED, panels
@@ -32,11 +33,13 @@ if TYPE_CHECKING:
 
 TABLES = {"gains": "studies/gains.csv", "controls": "studies/gains_controls.csv"}
 SECOND_ORDER_RATE = 0.03  # one, as it is slow: the better on held-out digits of those that are safe
-SECOND_ORDER_COST = 6  # times Adam's
 
 
 def steps(plan: Plan) -> list[Step]:
-    run, cells = plan.run, QUICK_CELLS if plan.is_quick else CELLS
+    run = plan.run
+    cells: tuple[Cell, ...] = QUICK_CELLS if plan.is_quick else CELLS
+    if plan.config.split == "pooled":  # every cell is, already
+        cells = tuple(cell for cell in cells if not cell.is_pooled)
     pooled = Paths(run.folder / "studies/gains/pooled")
     fits = [
         _fit_step(plan, cell, method, pooled if cell.is_pooled else run)
@@ -189,9 +192,12 @@ digits were shuffled together and split anew.</p>
 <tr><td><code>{{ row.method }}</code></td><td class="n">{{ row.train_error_pct | number }}</td>
 <td class="n">{{ row.error_pct | number }}</td><td class="n">{{ show.gain(row) }}</td>
 <td>{{ row.claim if row.claim in ("gain", "loss") }}</td>
-<td class="setting">{{ row.setting }}{{ show.edge(row) }}</td></tr>
+<td class="setting">{{ row.setting }}{{ show.edge(row) }}
+{% if row.diverged_seeds %}({{ row.diverged_seeds | int }} of the seeds diverged){% endif %}
+{% if row.status == "guessing" %}(no better than guessing){% endif %}</td></tr>
 {% endfor %}
-</tbody></table></div></details>
+</tbody></table></div>
+<p>† The setting is on an edge of its grid, so a wider grid might do better.</p></details>
 <details><summary>The controls</summary><div class="scroll"><table class="wide">
 <thead><tr><th>Comparison</th><th>Condition</th><th class="n">Error (%)</th>
 <th class="n">Against (%)</th><th class="n">Gain</th></tr></thead>
