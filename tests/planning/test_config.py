@@ -155,3 +155,12 @@ def test_a_count_and_a_share_are_different_candidates():
     own = {"m": {"sklearn": "a.B", "grid": {"max_features": [1, 1.0, "1"]}}}
     labels = map(describe, plan(own_methods=own).candidates("m"))
     assert list(labels) == ["max_features=1", "max_features=1.0"]
+
+
+def test_rivals_are_offered_the_baselines_effort_unless_they_have_their_own():
+    effort = {"learning_rate": [0.005], "epochs": [10, 20]}
+    grids = {"backprop": effort | {"sigma": [0.5]}, "smoothing": {"learning_rate": [0.1]}}
+    offered = plan(grids=grids).grids
+    assert offered["double_backprop"] == effort | {"strength": [1.0, 0.3]}
+    assert offered["smoothing"] == effort | {"learning_rate": [0.1], "sigma": [1.0, 0.75, 0.5]}
+    assert plan().grids["smoothing"]["learning_rate"] == [0.02, 0.01]

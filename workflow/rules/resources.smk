@@ -1,6 +1,7 @@
 # What the rules ask of the machine or the scheduler. Every job has one thread.
 
 from usps_srm.planning.cards import has_usable_card
+from usps_srm.planning.method import SECOND_ORDER_COST
 
 USPS_MB = 7.5  # the size of its train.npz
 SNAKEMAKE_MB = 400  # on a node, two Snakemake processes wrap each job
@@ -31,6 +32,8 @@ def minutes(seconds_on_usps):
 def method_minutes(method):
     entry = PLAN.methods[method]
     passes = PLAN.most_epochs(method) / 30 if entry.is_network else 1
+    if "second_order" in PLAN.grids[method].get("optimizer", []):
+        passes *= SECOND_ORDER_COST
     return minutes(entry.seconds * entry.together * passes)
 
 

@@ -1,9 +1,8 @@
 """What a reader should know before trusting a row's comparison."""
 
+from usps_srm.planning.settings import EFFORT
 from usps_srm.published import PAPER_EPOCHS
 from usps_srm.runs.records import DataSummary, Result, Selection
-
-EFFORT = ("learning_rate", "epochs", "optimizer")
 
 
 def edges(selection: Selection) -> str | None:
@@ -34,13 +33,19 @@ def handicaps(result: Result, epochs: int, data: DataSummary) -> list[str]:
 
 
 def unequal_offers(result: Result, baseline: Result) -> list[str]:
-    """Between rows of the 1991 network: effort that the baseline won with, and its rival lacked."""
+    """Between rows of the 1991 network: effort that one won with, and the other lacked."""
     if not all(row.family == "paper" and row.base is None for row in (result, baseline)):
         return []
-    offers = [{"epochs": c.epochs, "optimizer": "adam"} | c.setting for c in result.candidates]
-    won = {"epochs": baseline.chosen.epochs, "optimizer": "adam"} | baseline.setting
+    return [f"never offered the baseline's {won}" for won in _lacked(result, baseline)] + [
+        f"given {won}, which the baseline was never offered" for won in _lacked(baseline, result)
+    ]
+
+
+def _lacked(row: Result, winner: Result) -> list[str]:
+    offers = [{"epochs": c.epochs, "optimizer": "adam"} | c.setting for c in row.candidates]
+    won = {"epochs": winner.chosen.epochs, "optimizer": "adam"} | winner.setting
     return [
-        f"never offered the baseline's {name}={won[name]}"
+        f"{name}={won[name]}"
         for name in EFFORT
         if name in won and won[name] not in [offer.get(name) for offer in offers]
     ]

@@ -1,5 +1,6 @@
 """What `usps-srm compare` prints: two runs or rows, how they differ, and the paired gains."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -9,7 +10,7 @@ from tabulate import tabulate
 
 from usps_srm.data.digits import load_test_images
 from usps_srm.errors import UserError
-from usps_srm.evaluation.statistics import gain_columns
+from usps_srm.evaluation.statistics import ONE_SEED, gain_columns
 from usps_srm.runs.folder import Run
 from usps_srm.runs.scored import Scored
 
@@ -27,14 +28,16 @@ class Side:
         place, colon, method = text.rpartition(":")
         if not colon or Path(text).is_dir():
             place, method = text, ""
-        runs = [Run(Path(place).expanduser()), Run(results / place)]
+        runs = [Run(Path(os.path.expanduser(place))), Run(results / place)]  # noqa: PTH111 (Path raises on ~name)
         return cls(
             next((run for run in runs if run.summary_file.exists()), runs[0]), method or None
         )
 
     def scored(self, method: str) -> Scored:
         self.run.row(method)
-        self.run.check(self.run.answers_file(method), self.run.test_images_file)
+        self.run.check(
+            self.run.answers_file(method), self.run.test_images_file, self.run.config_file
+        )
         return self.run.scored(method)
 
     def settings(self, scored: Scored) -> dict[str, Any]:
@@ -75,6 +78,7 @@ def compare(first: Side, second: Side) -> str:
             _table([_gain(a, b) for a, b in pairs], "A", "Error", "B", "Error", "B's gain"),
             f"Test error in percent on the same {len(pairs[0][0].labels)} digits. "
             "A gain is A's error less B's, with a paired 95% interval.",
+            *([ONE_SEED] if any(len(side.wrong) == 1 for side in pairs[0]) else []),
         ]
     )
 

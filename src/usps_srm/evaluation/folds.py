@@ -20,7 +20,8 @@ def assign_folds(digits: Digits, folds: int) -> np.ndarray:
     if counts.min() < folds:
         raise UserError(
             f"class {digits.classes[counts.argmin()]!r} has only {counts.min()} training "
-            f"examples, too few for {folds} folds. Add examples, or lower `folds` (2 at least)."
+            f"examples, too few for {folds} folds. Add examples, or lower `folds` (2 at least). "
+            "This is after any `split` and `train_size`."
         )
     fold = np.empty(len(digits), np.int64)
     splitter = StratifiedKFold(folds, shuffle=True, random_state=0)

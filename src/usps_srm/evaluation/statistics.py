@@ -9,6 +9,9 @@ from scipy.special import stdtrit
 
 CONFIDENCE = 0.95
 FEWEST_DIGITS = 6  # for a verdict: the exact sign test gives p = 0.03 at 6:0, and 0.06 at 5:0
+ONE_SEED = (
+    "With one seed, an interval leaves out the spread between seeds, so a verdict may be luck."
+)
 
 Interval = tuple[float, float]
 

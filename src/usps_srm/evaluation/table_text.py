@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from tabulate import tabulate
 
+from usps_srm.evaluation.statistics import ONE_SEED
 from usps_srm.published import HUMAN_PCT, PAPER_TRAIN_COUNT
 from usps_srm.runs.records import DataSummary
 
@@ -49,6 +50,7 @@ def _notes(table: pd.DataFrame, data: DataSummary) -> list[str]:
     if table["gain_pct"].notna().any():
         baseline = table["baseline"].iloc[0]
         notes.append(f"Gains are points under `{baseline}`, with a paired 95% interval.")
+        notes += [ONE_SEED] if seeds == 1 else []
     if data.has_papers_test_set:
         notes.append(
             f"The paper trained on {PAPER_TRAIN_COUNT} digits, printed ones among them; we train "

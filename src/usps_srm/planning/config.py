@@ -19,7 +19,16 @@ from usps_srm.errors import UserError
 from usps_srm.planning.method import Method
 from usps_srm.planning.own_methods import Identifier, OwnMethod
 from usps_srm.planning.registry import built_in_methods, ids_in
-from usps_srm.planning.settings import Anything, Count, Section, Values, existing, without_repeats
+from usps_srm.planning.settings import (
+    EFFORT,
+    LENET,
+    Anything,
+    Count,
+    Section,
+    Values,
+    existing,
+    without_repeats,
+)
 from usps_srm.published import PAPER_BASELINE
 
 BUNDLED_DATASETS = ("usps", "digits")
@@ -130,6 +139,18 @@ class Config(Section):
         self.methods = without_repeats([*self.methods, *self.own_methods, *asked])
         if not self.methods:
             raise ValueError("methods: name at least one.")
+        return self
+
+    @model_validator(mode="after")
+    def _offer_rivals_the_baselines_effort(self) -> Self:
+        """Unless the config gives a rival values of its own."""
+        plain = getattr(self.grids, PAPER_BASELINE)
+        for name, method in built_in_methods().items():
+            grid = getattr(self.grids, name)
+            if method.settings is LENET:
+                given = plain.model_fields_set.intersection(EFFORT) - grid.model_fields_set
+                offers = {key: getattr(plain, key) for key in given}
+                setattr(self.grids, name, grid.model_copy(update=offers))
         return self
 
     def all_methods(self) -> dict[str, Method]:

@@ -70,4 +70,5 @@ LENET = {
     "epochs": Count,
     "optimizer": Literal["adam", "sgd", "second_order"],
 }
+EFFORT = ("learning_rate", "epochs", "optimizer")  # what rivals must be offered alike
 LOCAL = {"neighbours": Annotated[Count, Field(le=2000)], "decay": Positive}  # a fit costs k cubed

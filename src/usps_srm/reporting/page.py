@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 
 from usps_srm import published
 from usps_srm.data.digits import load_test_images
+from usps_srm.evaluation.statistics import ONE_SEED
 from usps_srm.evaluation.table_text import HEADINGS
 from usps_srm.planning import registry
 from usps_srm.reporting.examples import local_changes
@@ -52,6 +53,7 @@ def render_page(results: Results) -> str:
         provenance=run.provenance(),
         about={name: method.about for name, method in registry.built_in_methods().items()},
         headings=HEADINGS,
+        one_seed=ONE_SEED,
     )
 
 
