@@ -4,6 +4,7 @@ dataset: usps
 train: null
 test: null
 pixel_range: null
+label_column: null
 split: official
 train_size: null
 name: null

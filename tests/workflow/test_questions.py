@@ -187,3 +187,14 @@ def test_a_changed_or_missing_class_is_refused_by_readers_and_refitted_by_a_run(
     (project.folder / "examples/small_mlp.py").unlink()
     with pytest.raises(UserError, match="SmallMlp, which is missing"):
         load_model(project.results, "small_mlp")
+
+
+@pytest.mark.slow
+def test_a_study_runs_with_no_methods(tmp_path):
+    project = Project.create(tmp_path, methods=[], studies=["convergence"])
+    assert not project.run().training_jobs
+    assert pd.read_csv(project.folder / TABLE).empty
+    page = (project.results / "report.html").read_text()
+    assert 'id="convergence"' in page
+    assert 'id="table"' not in page
+    assert "is in MLflow" in project.python("-m", "usps_srm", "track").output

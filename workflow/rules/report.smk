@@ -9,7 +9,10 @@ report: "../report/workflow.rst"
 
 SHOWN = [RUN.table_file, RUN.summary_file, *PLAN.result_files()]
 METHOD_CODE = [f"usps_srm.methods.{name}" for name in registry.ids_in("methods")]
-FIGURE_NAMES = [*METHOD_FIGURES, *(STUDIES[name].figure for name in CONFIG.studies)]
+FIGURE_NAMES = [
+    *(METHOD_FIGURES if CONFIG.methods else ()),
+    *(STUDIES[name].figure for name in CONFIG.studies),
+]
 
 
 rule plot_methods:

@@ -25,6 +25,7 @@ rule tabulate_errors:
 rule describe_run:
     input:
         results=[RUN.result_file(method) for method in CONFIG.methods],
+        summary=RUN.summary_file,
     output:
         config=RUN.config_file,
         provenance=RUN.provenance_file,

@@ -46,7 +46,8 @@ def predictions_table(methods: list[Scored]) -> pd.DataFrame:
         frames.append(
             pd.DataFrame({"method": scored.method, "seed": seed, "index": index, **columns})
         )
-    return pd.concat(frames)
+    columns_only = pd.DataFrame(columns=["method", "seed", "index", "label", "predicted"])
+    return pd.concat(frames or [columns_only])
 
 
 def _row(scored: Scored, by_id: dict[str, Scored], baseline_id: str) -> dict[str, Any]:

@@ -14,6 +14,8 @@ HEADINGS = {"theory": "More of the theory", "modern": "Beyond 1991", "own": "You
 
 
 def to_markdown(table: pd.DataFrame, data: DataSummary) -> str:
+    if table.empty:
+        return "This run has studies only, and no methods.\n"
     rows = []
     for family, members in table.groupby("family", sort=False):
         if family in HEADINGS and table["family"].nunique() > 1:

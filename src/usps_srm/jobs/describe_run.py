@@ -7,20 +7,24 @@ from typing import Any
 
 import yaml
 
-from usps_srm.runs.records import Provenance, Result
+from usps_srm.provenance import surroundings
+from usps_srm.runs.records import DataSummary, Facts, Provenance, Result
 from usps_srm.storage import write_text
 
 OTHER_LIBRARIES = ("snakemake", "pandas", "matplotlib", "mlflow")
 
 
-def run(values: dict[str, Any], results: list[Path], config: Path, provenance: Path) -> None:
-    records = [Result.load(path) for path in results]
-    fits = [fit for record in records for fit in record.fits]
+def run(
+    values: dict[str, Any], results: list[Path], summary: Path, config: Path, provenance: Path
+) -> None:
+    fits = [fit for path in results for fit in Result.load(path).fits]
+    # A run of studies alone has no fits to speak for it.
+    fits = fits or [Facts(started=0, seconds=0, epochs=0, device="cpu", **surroundings())]
     write_text(config, yaml.safe_dump(values, sort_keys=False, allow_unicode=True))
     Provenance(
         name=values["name"],
         dataset=values["dataset"],
-        data_checksum=records[0].data_checksum,
+        data_checksum=DataSummary.load(summary).checksum,
         commits=sorted({fit.commit for fit in fits}),
         devices=sorted({fit.device for fit in fits}),
         machine=_all_of(fit.machine for fit in fits),

@@ -87,6 +87,7 @@ class Config(Section):
     train: ExistingPath | None
     test: ExistingPath | None
     pixel_range: Annotated[tuple[float, float] | None, Words]
+    label_column: str | None = None
     split: Literal["official", "pooled"]
     train_size: Count | None
     name: FolderName | None
@@ -94,7 +95,7 @@ class Config(Section):
     methods: Annotated[list[str], Words, Once]
     studies: Annotated[list[StudyId], Words, Once]
     baseline: str
-    study_size: Literal["full", "small"]
+    study_size: Literal["small", "full", "large"]
     seeds: Annotated[Count, Field(le=1000)]
     epochs: Count
     folds: Annotated[Count, Field(ge=2, le=100)]
@@ -106,10 +107,10 @@ class Config(Section):
     @model_validator(mode="after")
     def _check_data(self) -> Self:
         if self.dataset in BUNDLED_DATASETS:
-            if self.train or self.test or self.pixel_range:
+            if self.train or self.test or self.pixel_range or self.label_column:
                 raise ValueError(
-                    f"train, test and pixel_range describe your own files, but dataset is "
-                    f"{self.dataset}. Give yours a name, as in dataset=mine."
+                    f"train, test and pixel_range describe your own files, as does label_column, "
+                    f"but dataset is {self.dataset}. Give yours a name, as in dataset=mine."
                 )
         elif not self.train:
             raise ValueError(
@@ -137,8 +138,10 @@ class Config(Section):
         # Asking for a baseline asks for its row. The default one is used only if it is a row.
         asked = [self.baseline] if self.baseline != PAPER_BASELINE else []
         self.methods = without_repeats([*self.methods, *self.own_methods, *asked])
-        if not self.methods:
-            raise ValueError("methods: name at least one.")
+        if not (self.methods or self.studies):
+            raise ValueError("methods and studies are both empty: name at least one of either.")
+        if not self.methods and "rejection" in self.studies:
+            raise ValueError("the rejection study is of the table's rows, so name some in methods.")
         return self
 
     @model_validator(mode="after")

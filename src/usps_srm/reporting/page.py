@@ -33,7 +33,7 @@ def render_page(results: Results) -> str:
         "published": published,
         "show": show,
     }
-    study_sections = []
+    method_figures, study_sections = METHOD_FIGURES if results.methods else (), []
     for name in results.study_ids:
         study = registry.study(name)
         figure = show.figure(run.figure_file(study.figure).read_bytes(), study.caption)
@@ -44,7 +44,7 @@ def render_page(results: Results) -> str:
         shared,
         format_version=FORMAT_VERSION,
         table=_rows(results.table),
-        figures={name: run.figure_file(name).read_bytes() for name in METHOD_FIGURES},
+        figures={name: run.figure_file(name).read_bytes() for name in method_figures},
         findings=all_findings(results),
         study_sections=study_sections,
         changes=list(local_changes(results, load_test_images(run.test_images_file))),

@@ -62,7 +62,7 @@ def method_groups(run: Run, methods: list[str]) -> tuple[list[list[Entry]], list
 def summary_entry(run: Run, studies: list[str], ended: float) -> Entry:
     # By name: the folder may still hold the files of a study that is no longer configured.
     described = [registry.study(name) for name in studies]
-    figures = [*METHOD_FIGURES, *(study.figure for study in described)]
+    figures = [*(METHOD_FIGURES if run.rows() else ()), *(study.figure for study in described)]
     tables = [table for study in described for table in study.tables]
     if run.is_format_1:  # as its release logged it, so that the stored run stays
         tables = [table for table in tables if table == "structures.csv"]

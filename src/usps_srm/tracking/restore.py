@@ -55,7 +55,9 @@ def _entries(run: Run) -> tuple[list[Entry], list[str]]:
         groups, faults = method_groups(run, config.methods)
         entries = [entry for group in groups for entry in group]
         if not faults:
-            ended = max(parent.ended for parent, *_ in groups)
+            ended = max(
+                (parent.ended for parent, *_ in groups), default=run.table_file.stat().st_mtime
+            )
             entries.append(summary_entry(run, config.studies, ended))
     except UserError as error:
         faults = [f"the summary is not logged. {error}"]
