@@ -127,7 +127,8 @@ def test_each_criterion_equals_its_definition_by_brute_force(features, y, criter
     def risk(x, t, decay):
         if criterion.endswith("bound"):
             error = np.mean(least_squares(x, t, decay)(x).argmax(axis=1) != t.argmax(axis=1))
-            return error + (1 if criterion == "bound" else 0.05) * c0(hat_trace(x, decay), len(x))
+            h = t.shape[1] * hat_trace(x, decay)
+            return error + (1 if criterion == "bound" else 0.05) * c0(h, len(x))
         refits = [least_squares(np.delete(x, i, 0), np.delete(t, i, 0), decay) for i in range(6)]
         return np.mean([np.sum((t[i] - refit(x[i])) ** 2) for i, refit in enumerate(refits)])
 

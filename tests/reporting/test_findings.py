@@ -185,7 +185,7 @@ def test_the_theorys_verdicts(real, claim, study, columns, expected):
 
 @pytest.mark.parametrize(
     ("confidence", "expected"),
-    [([60, 30, 25], "Holds"), ([160, 130, 100], "Holds in part; the bound is vacuous")],
+    [([60, 30, 25], "Holds"), ([160, 130, 100], "Does not hold; the bound is vacuous")],
 )
 def test_the_local_tradeoff_needs_a_least_risk_inside_the_range(real, confidence, expected):
     table = pd.DataFrame({"neighbours": [3, 6, 12], "train_error_pct": [0, 5, 20]})

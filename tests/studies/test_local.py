@@ -51,7 +51,7 @@ def test_the_tradeoff_agrees_with_scikit_learns_ridge(problem):
         hat = Ridge(alpha).fit(points[near], np.eye(40)).predict(points[near])
         answers = (hat @ np.eye(10)[labels[near]]).argmax(axis=1)
         errors.append(100 * np.mean(answers != labels[near]))
-        capacities.append(np.trace(hat))
+        capacities.append(10 * np.trace(hat))  # ten outputs
     assert row["train_error_pct"] == pytest.approx(np.mean(errors), abs=0.05)
     assert row["train_error_pct"] > 1
     assert row["h"] == pytest.approx(np.mean(capacities), rel=1e-3)

@@ -18,7 +18,7 @@ from usps_srm.measurements.structures import (
     tabulate,
 )
 from usps_srm.storage import write_arrays
-from usps_srm.studies.structures import fit_structures, score_structures
+from usps_srm.studies.structures import fit_structures, score_structures, structure_picks
 
 
 def bundled(count, classes):
@@ -140,3 +140,10 @@ def test_each_element_is_paired_with_validations_pick(table):
     for _, rows in table.groupby("structure"):
         (picked,) = rows.test_error_pct[rows.picked_by_validation]
         np.testing.assert_allclose(rows.gain_pct, picked - rows.test_error_pct, atol=1e-9)
+
+
+def test_a_pick_at_the_first_rise_is_told_apart_from_the_least_risk():
+    table = pd.DataFrame({"structure": "margin", "guaranteed_risk_pct": [141, 150, 99]})
+    is_first = table.index == 0
+    [picks] = structure_picks(table.assign(picked_by_bound=is_first, picked_by_validation=is_first))
+    assert [row["guaranteed_risk_pct"] for row in (picks.bound, picks.least)] == [141, 99]

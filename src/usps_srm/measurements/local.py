@@ -15,7 +15,13 @@ from usps_srm.estimators import LocalRidgeClassifier
 from usps_srm.estimators.base import Setting
 from usps_srm.estimators.local.closed_form import LocalFit, LocalRidge
 from usps_srm.estimators.local.neighbourhoods import Neighbourhoods
-from usps_srm.estimators.local.pointwise import CRITERIA, confidence, fit_structure, training_error
+from usps_srm.estimators.local.pointwise import (
+    CRITERIA,
+    capacity,
+    confidence,
+    fit_structure,
+    training_error,
+)
 
 WIDEST_BEYOND_GRID = 400  # a fit costs k cubed
 NARROWEST = 3
@@ -42,7 +48,7 @@ def measure_sizes(X: np.ndarray, labels: np.ndarray, queries: np.ndarray, grid: 
         terms = 100 * torch.stack([confidence(fit) for fit in fits])
         return {
             "scores": torch.stack([fit.prediction for fit in fits]),
-            "h": torch.stack([fit.capacity for fit in fits]),
+            "h": torch.stack([capacity(fit) for fit in fits]),
             "train_error_pct": errors,
             "confidence_pct": terms,
             "guaranteed_risk_pct": errors + terms,

@@ -137,11 +137,11 @@ def _local_tradeoff(table: pd.DataFrame, guessing_pct: float) -> Iterator[Findin
     risk = least["guaranteed_risk_pct"]
     is_inside = first["neighbours"] < least["neighbours"] < last["neighbours"]
     is_vacuous = risk >= guessing_pct
-    verdict, tone = holds(
-        last["train_error_pct"] > first["train_error_pct"],
-        last["confidence_pct"] < first["confidence_pct"],
-        is_inside,
+    is_trade_off = (
+        last["train_error_pct"] > first["train_error_pct"]
+        and last["confidence_pct"] < first["confidence_pct"]
     )
+    verdict, tone = holds(is_inside, is_inside and is_trade_off)  # the conclusion must hold
     yield Finding(
         "A wider neighbourhood raises the training error and lowers the confidence term, so a "
         "size in between gives the least guaranteed risk.",

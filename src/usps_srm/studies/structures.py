@@ -180,11 +180,12 @@ def plot(results: Results) -> "Figure":
 
 @dataclass(frozen=True)
 class Picks:
-    """The two picks in one structure, as their rows of `structures.csv`."""
+    """The picks in one structure, as their rows of `structures.csv`."""
 
     name: str
     bound: pd.Series
     validation: pd.Series
+    least: pd.Series  # of guaranteed risk. The rule `first_rise` may stop short of it
 
     @property
     def is_scored(self) -> bool:
@@ -207,6 +208,7 @@ def structure_picks(table: pd.DataFrame) -> list[Picks]:
             NAMES[str(name)],
             rows[rows["picked_by_bound"]].iloc[0],
             rows[rows["picked_by_validation"]].iloc[0],
+            rows.iloc[int(rows["guaranteed_risk_pct"].argmin())],
         )
         for name, rows in table.groupby("structure", sort=False)
     ]
@@ -240,7 +242,7 @@ def findings(results: Results) -> Iterator[Finding]:
     scored = [pick for pick in picks if pick.is_scored]
     worse = [pick.name for pick in scored if pick.bound_picks_worse]
     yield Finding(
-        "The element of least guaranteed risk is a good choice.",
+        "The element that the bound picks is a good choice.",
         "sections 7 and 8",
         f"In {len(scored) - len(worse)} of {len(scored)} structures, its test error is not "
         "clearly above that of the element that validation picks."
@@ -264,7 +266,8 @@ def context(results: Results) -> dict[str, Any]:
 SECTION = """
 <p>A <i>structure</i> is a row of machines, its <i>elements</i>, from the least capacity <i>h</i> to
 the most. Structural risk minimisation picks the element of least guaranteed risk: training error
-plus confidence term. Validation picks the one of least error on held-out training digits. A bound
+plus confidence term. For the margin we use another rule, from lecture notes on margins: stop where
+the guaranteed risk first rises. Validation picks the one of least error on held-out training digits. A bound
 in the shaded band is <i>vacuous</i>: guessing does as well. Where <i>h</i> is only a proxy, or
 there are more than two classes, the bound ranks the elements but guarantees nothing. The scale is
 logarithmic above 1%.</p>
@@ -283,7 +286,10 @@ logarithmic above 1%.</p>
 <td>{{ pick.bound.h_kind }}: {{ pick.bound.h_method }}</td>
 <td class="n">{{ pick.bound.element | number("g") }}</td>
 <td class="n">{{ pick.bound.guaranteed_risk_pct | number(".1f") }}{% if pick.bound.vacuous
-%}<br><small class="no">vacuous</small>{% endif %}</td>
+%}<br><small class="no">vacuous</small>{% endif %}
+{% if pick.least.element != pick.bound.element %}<br><small>the first rise; the least is
+{{ pick.least.guaranteed_risk_pct | number(".1f") }}, at {{ pick.least.element | number("g")
+}}</small>{% endif %}</td>
 <td class="n">{{ pick.bound.test_error_pct | number }}{% if pick.is_scored and
 pick.bound_picks_worse %}<br><small class="no">clearly worse</small>{% endif %}</td>
 <td class="n">{{ pick.validation.element | number("g") }}</td>

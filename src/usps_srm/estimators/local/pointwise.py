@@ -1,7 +1,7 @@
 """Section 11: the neighbourhood and the capacity are chosen anew for each point.
 
 The structure holds each of `SIZES` times `neighbours` with each of `DECAYS` times `decay`.
-A criterion gives every element a risk at every point.
+A criterion weighs the elements at every point. Only `bound` is the paper's rule.
 """
 
 from collections.abc import Callable, Sequence
@@ -30,9 +30,14 @@ def training_error(fit: LocalFit, targets: Tensor) -> Tensor:
     return ((targets - fit.residuals).argmax(dim=2) != targets.argmax(dim=2)).float().mean(dim=1)
 
 
+def capacity(fit: LocalFit) -> Tensor:
+    """A proxy for h, counted as for the networks: one output's, times the classes."""
+    return fit.residuals.shape[2] * fit.capacity
+
+
 def confidence(fit: LocalFit) -> Tensor:
     """Our stand-in for C2, which the paper never writes out: C0 with l = k."""
-    h = fit.capacity.nan_to_num(nan=1).clamp(min=1).cpu().numpy()
+    h = capacity(fit).nan_to_num(nan=1).clamp(min=1).cpu().numpy()
     return torch.tensor(c0(h, fit.residuals.shape[1])).to(fit.capacity)
 
 
