@@ -62,6 +62,7 @@ FAULTS = {
     "row 7: a row of totals": GOOD + b"Total,1,1,1,1\n",
     "row 7: the pixel 300 is outside.*pixel_range": GOOD + b"1,0,0,300,0\n",
     "row 1: 5 pixels do not make a square": b"1,0,0,0,0,1\n2,0,0,0,1,0\n" * 2,
+    "has no labels": b"0,0,0,1\n0,0,1,0\n",
     "only one class": GOOD.replace(b"\n2,", b"\n1,"),
     "last column looks like the label": b"0,9,0,0,1\n0,0,9,0,2\n" * 5 + b"9,0,0,0,1\n",
     "row 3: not LIBSVM": SVM + b"1 1:-1 2:x\n",

@@ -2,7 +2,7 @@
 
 from usps_srm.data.sources import USPS_FILES, holds_usps
 
-DATA_KEYS = {"dataset", "pixel_range", "split", "train_size"}
+DATA_KEYS = {"dataset", "pixel_range", "label_column", "split", "train_size"}
 USPS = [RUN.data_folder / file.name for file in USPS_FILES]
 if CONFIG.dataset == "usps":
     SOURCES, OWN_FILES = list(map(str, USPS)), []

@@ -37,13 +37,15 @@ class Dataset:
     warnings: list[str]
 
 
-def load_files(train: Path, test: Path | None, pixel_range: PixelRange | None) -> Dataset:
-    examples = read_examples(train, "train")
+def load_files(
+    train: Path, test: Path | None, pixel_range: PixelRange | None, label_column: str | None = None
+) -> Dataset:
+    examples = read_examples(train, "train", None, label_column)
     if test is None and not examples.has_test_part:
         return _assemble(examples, None, pixel_range)
-    test_examples = read_examples(test or train, "test", like=examples)
+    test_examples = read_examples(test or train, "test", examples, label_column)
     if examples.first_index is None and test_examples.first_index == 0:
-        examples = read_examples(train, "train", like=test_examples)
+        examples = read_examples(train, "train", test_examples, label_column)
     dataset = _assemble(examples, test_examples, pixel_range)
     return dataset if test else replace(dataset, split=f"the test part of {train.name}")
 

@@ -12,9 +12,11 @@ from usps_srm.data.readers import read_examples
 from usps_srm.data.scale import spell_range
 
 
-def describe(path: Path, pixel_range: PixelRange | None = None) -> str:
+def describe(
+    path: Path, pixel_range: PixelRange | None = None, label_column: str | None = None
+) -> str:
     """How the file is read as training data, and its test part if it has one."""
-    examples = read_examples(path, "train")
+    examples = read_examples(path, "train", label_column=label_column)
     train = decode(examples, pixel_range)
     sections = [_describe_part(examples, train)]
     if examples.has_test_part:

@@ -17,14 +17,14 @@ class Examples:
     name: str  # the file, as messages call it
     form: str  # how it was read
     pixels: np.ndarray  # (n, side, side), on the file's own scale
-    labels: list[str]  # as written
+    labels: list[str]  # as written, and empty if the file has none
     places: Sequence[int | str]  # each image's row in the file, or its path in the folder
     warnings: list[str] = field(default_factory=list)
     has_test_part: bool = False
     first_index: int | None = None  # of a LIBSVM file, if its indices show it
 
     def __len__(self) -> int:
-        return len(self.labels)
+        return len(self.pixels)
 
     @property
     def side(self) -> int:

@@ -23,10 +23,11 @@ def run(
     test_images: Path,
     test_labels: Path,
     summary: Path,
+    label_column: str | None = None,
 ) -> None:
     train_source, test_source = sources
     if train_source:
-        data = load_files(train_source, test_source, pixel_range)
+        data = load_files(train_source, test_source, pixel_range, label_column)
     else:
         data = load_bundled_digits(pixel_range)
     if split == "pooled":

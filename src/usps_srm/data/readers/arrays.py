@@ -51,6 +51,14 @@ def read_npz(name: str, content: bytes, part: Part) -> Examples:
         raise UserError(f"{name} is truncated or damaged: {error}.") from error
 
 
+def read_npy(name: str, content: bytes) -> Examples:
+    try:
+        array = np.atleast_2d(np.load(io.BytesIO(content)))
+    except (*DAMAGE, ValueError, MemoryError) as error:
+        raise UserError(f"{name} is truncated or damaged: {error}.") from error
+    return _read_part(name, "NumPy array", {"x": array.shape}, lambda _: array, "test")
+
+
 def read_hdf5(name: str, content: bytes, part: Part) -> Examples:
     import h5py
 
@@ -90,11 +98,11 @@ def _read_part(
     name = f"{name} ({part} part)" if has_both else name
     count, *image_shape = shapes[images_key]
     check_size(name, count, math.prod(image_shape))
-    check_limit(name, shapes[labels_key][0], MAX_IMAGES, "labels")
-    pixels, labels = load(images_key), _as_labels(name, load(labels_key))
+    check_limit(name, shapes[labels_key or images_key][0], MAX_IMAGES, "labels")
+    pixels, labels = load(images_key), _as_labels(name, load(labels_key)) if labels_key else []
     if pixels.dtype.kind not in "biuf":
         raise UserError(f"{name}: {images_key} holds {pixels.dtype}, not numbers.")
-    if len(labels) != count:
+    if labels_key and len(labels) != count:
         raise UserError(f"{name} has {count} images but {len(labels)} labels.")
     if pixels.dtype != np.uint8:
         with np.errstate(over="ignore"):  # an overflow is refused later, as a non-finite pixel
@@ -122,12 +130,12 @@ def _find_parts(name: str, shapes: Shapes) -> dict[str, tuple[str, str]]:
             labels.setdefault(part, key)
         elif len(words) == 1 and words <= _IMAGE_WORDS:
             images.setdefault(part, key)
-    if not images or images.keys() != labels.keys():
+    if not images or labels.keys() - images.keys():
         raise UserError(
             f"{name}: cannot pair images with labels among its arrays ({', '.join(shapes)}). "
             "Name them images and labels, x and y, or x_train, y_train, x_test and y_test."
         )
-    return {part: (images[part], labels[part]) for part in images}
+    return {part: (images[part], labels.get(part, "")) for part in images}
 
 
 def _as_labels(name: str, array: np.ndarray) -> list[str]:

@@ -35,6 +35,8 @@ _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 def read_folder(folder: Path) -> Examples:
     entries = [entry for child in _listing(folder) if child.is_dir() for entry in _listing(child)]
     files = [entry for entry in entries if entry.suffix.lower() in _SUFFIXES]
+    labels = [file.parent.name for file in files]
+    files = files or [entry for entry in _listing(folder) if entry.suffix.lower() in _SUFFIXES]
     if not files:
         raise UserError(
             f"{folder} has no images in subfolders. Expected one subfolder for each class, "
@@ -56,8 +58,7 @@ def read_folder(folder: Path) -> Examples:
     else:
         pixels = np.stack([resize(_grey(file)) for file in files])
         form += f" of side {min(sides)} to {max(sides)}, each resized as it was read"
-    labels = [file.parent.name for file in files]
-    places = [f"{file.parent.name}/{file.name}" for file in files]
+    places = [file.relative_to(folder).as_posix() for file in files]
     return Examples(str(folder), form, pixels, labels, places, notes)
 
 

@@ -20,13 +20,13 @@ class Layout:
     header: list[str] | None
     width: int
     needed_width: int  # up to the last column that is read
-    label: int
+    label: int | None
     label_is_named: bool
     pixels: list[int]
     side: int
 
 
-def find_layout(name: str, sample: list[Row]) -> Layout:
+def find_layout(name: str, sample: list[Row], label_column: str | None) -> Layout:
     start = next((i for i, row in enumerate(sample) if is_data(row.cells)), len(sample))
     if start < len(sample) and _is_numbered_header(sample[start].cells):
         start += 1
@@ -43,15 +43,15 @@ def find_layout(name: str, sample: list[Row]) -> Layout:
     names = _column_names(header, width)
     width = len(names)
     columns = [[row.cells[i] for row in body if i < len(row.cells)] for i in range(width)]
-    label, pixels = _assign_columns(name, names, columns)
+    label, pixels = _assign_columns(name, names, columns, label_column)
     advice = "Besides the pixels, a row holds a label and at most a row number."
     return Layout(
         first_row=sample[start - 1].number + 1 if start else 1,
         header=header.cells if header else None,
         width=width,
-        needed_width=max([label, *pixels]) + 1,
+        needed_width=max([label or 0, *pixels]) + 1,
         label=label,
-        label_is_named=names[label] in _LABEL_NAMES,
+        label_is_named=label is None or bool(label_column) or names[label] in _LABEL_NAMES,
         pixels=_in_numbered_order(pixels, names),
         side=square_side(f"{name}, row {body[0].number}", len(pixels), advice),
     )
@@ -97,7 +97,9 @@ def _column_names(header: Row | None, width: int) -> list[str]:
     return names + [""] * (width - len(names))
 
 
-def _assign_columns(name: str, names: list[str], columns: list[list[str]]) -> tuple[int, list[int]]:
+def _assign_columns(
+    name: str, names: list[str], columns: list[list[str]], label_column: str | None
+) -> tuple[int | None, list[int]]:
     """The label's column and the pixels' columns."""
     kept = [
         i
@@ -108,11 +110,17 @@ def _assign_columns(name: str, names: list[str], columns: list[list[str]]) -> tu
         raise UserError(f"{name} has no columns of pixels.")
     if names[kept[0]] == "" and any(names) and is_square(len(kept) - 2):
         del kept[0]  # pandas's index, whose values repeat after a concat
-    label_name = next((candidate for candidate in _LABEL_NAMES if candidate in names), None)
+    wanted = (label_column or "").strip().lower()
+    by_name = wanted not in ("", "first", "last")
+    if by_name and wanted not in names:
+        raise UserError(f"{name} has no column named {label_column!r}. Mend label_column.")
+    label_name = wanted if by_name else next((n for n in _LABEL_NAMES if n in names), None)
     if label_name is None:
+        if is_square(len(kept)):
+            return None, kept
         if is_square(len(kept) - 2) and _identifies_rows(columns[kept[0]]):
             del kept[0]
-        return kept[0], kept[1:]
+        return (kept[-1], kept[:-1]) if wanted == "last" else (kept[0], kept[1:])
     if names.count(label_name) > 1:
         raise UserError(f"{name} has more than one column named {label_name}.")
     label = names.index(label_name)

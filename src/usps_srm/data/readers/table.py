@@ -19,11 +19,11 @@ _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 2_000_000
 
 
-def read_table(name: str, content: bytes) -> Examples:
+def read_table(name: str, content: bytes, label_column: str | None) -> Examples:
     separator = find_separator(text_lines(name, content))
     rows = split_rows(name, text_lines(name, content), separator)
     sample = _take_sample(rows)
-    layout = find_layout(name, sample)
+    layout = find_layout(name, sample, label_column)
     line_count = count_line_ends(content) + 1
     if line_count > MAX_IMAGES or line_count * len(layout.pixels) > MAX_PIXELS:
         # Counting refuses an oversized table before the slow work of parsing it.
@@ -39,17 +39,22 @@ def read_table(name: str, content: bytes) -> Examples:
             if number < layout.first_row or cells == layout.header or _is_comment(cells):
                 continue
             where = f"{name}, row {number}"
-            check_size(name, len(labels) + 1, len(layout.pixels))
+            check_size(name, len(numbers) + 1, len(layout.pixels))
             _check_row(where, cells, layout)
-            pixels[len(labels)] = _parse_pixels(where, pick_pixels(cells), layout.pixels)
-            labels.append(cells[layout.label])
+            pixels[len(numbers)] = _parse_pixels(where, pick_pixels(cells), layout.pixels)
+            labels += [] if layout.label is None else [cells[layout.label]]
             numbers.append(number)
-    pixels = pixels[: len(labels)]
-    if labels[-1].strip().lower() in ("total", "grand total") and labels[-1] not in labels[:-1]:
+    pixels = pixels[: len(numbers)]
+    if (
+        labels
+        and labels[-1].strip().lower() in ("total", "grand total")
+        and labels[-1] not in labels[:-1]
+    ):
         raise UserError(f"{name}, row {numbers[-1]}: a row of totals is not an image. Remove it.")
     form = (
         f"a table separated by {SEPARATORS[separator]}, {'with' if layout.header else 'no'} "
-        f"header, images from row {numbers[0]}, label in column {layout.label + 1}"
+        f"header, images from row {numbers[0]}, "
+        + ("no labels" if layout.label is None else f"label in column {layout.label + 1}")
     )
     if not layout.label_is_named:
         _check_label_column(name, labels, pixels[:, -1])
@@ -77,7 +82,7 @@ def _check_row(where: str, cells: list[str], layout: Layout) -> None:
             f"{where}: {width} column(s) where other rows have {layout.width}. "
             "The row is ragged, truncated or not an image."
         )
-    if is_missing(cells[layout.label]):
+    if layout.label is not None and is_missing(cells[layout.label]):
         raise UserError(f"{where}: the label is missing (the cell holds {cells[layout.label]!r}).")
 
 
