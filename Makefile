@@ -17,7 +17,7 @@ export PYTHONPATH := $(CURDIR)/src
 .PHONY: run test test-unit dashboard reference reference-full benchmark install
 
 run: install
-	@$(PY) -m usps_srm.cli.first_run $(ARGS)
+	@$(PY) -P -m usps_srm.cli.first_run $(ARGS)
 
 test: install
 	$(PY) -m pytest --numprocesses 2 --dist loadfile $(ARGS)

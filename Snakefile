@@ -20,6 +20,7 @@ include: "workflow/rules/tracking.smk"
 
 
 use_one_environment()
+put_the_papers_rows_first()
 
 
 rule all:
@@ -36,8 +37,8 @@ onstart:
 
 
 onsuccess:
-    print_table()
+    print_results()
 
 
 onerror:
-    print_errors()
+    print_errors_of_all_jobs()

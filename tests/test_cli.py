@@ -1,13 +1,11 @@
-"""The `usps-srm` command. test_install.py runs the workflow through it."""
+"""The `usps-srm` command. test_first_run.py runs the workflow through it."""
 
 import os
-import signal
 import subprocess
 import sys
-import time
 
 import pytest
-from projects import ROOT, Project
+from projects import ROOT
 
 from usps_srm import __version__
 from usps_srm.cli.launch import snakemake_arguments
@@ -41,6 +39,8 @@ def test_help_and_version_import_no_large_library(words, expected):
         (["run", "--configfile", "quik"], "Ours are config, full, quick, thorough"),
         (["run", "--config", "grids.knn.neighbours=3"], "a nested key is written as"),
         (["run", "--config", "dataset=digits", "-C", "seeds=1"], "give --config once"),
+        (["check", "x" * 300], "File name too long"),
+        (["run", "--configfile", "x" * 300], "File name too long"),
         (["dashboard", "--port", "70000"], "'70000' is not a port"),
     ],
 )
@@ -71,28 +71,6 @@ def test_shipped_configs_and_profiles_are_found_by_name(tmp_path, monkeypatch):
     ]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("flags", [[], ["--quiet", "all"]])
-def test_a_run_ends_with_the_message_of_the_job_that_failed(tmp_path, flags):
-    project = Project.create(tmp_path, train="notes.txt")
-    (tmp_path / "notes.txt").write_text("")
-    run = project.execute([*COMMAND, "run", *project.command(*flags)[3:]], check=False)
-    assert run.returncode != 0
-    after_snakemake = run.output.rpartition("Exiting because")[2]
-    assert "\nError: " in after_snakemake and "notes.txt" in after_snakemake
-
-
-@pytest.mark.slow
-def test_resume_goes_on_after_kill_9(tmp_path):
-    project = Project.create(tmp_path, methods=["knn"])
-    arguments = project.command("results/tiny/error_table.csv")[3:]
-    with subprocess.Popen(
-        [*COMMAND, "run", *arguments], cwd=tmp_path, env=project.environment, start_new_session=True
-    ) as run:
-        while run.poll() is None and not (project.results / "logs/split_folds.log").exists():
-            time.sleep(0.01)
-        os.killpg(run.pid, signal.SIGKILL)
-    assert any((tmp_path / ".snakemake/locks").iterdir())
-
-    jobs = project.execute([*COMMAND, "resume", *arguments]).jobs
-    assert "tabulate_errors" in jobs and "prepare_digits" not in jobs
+def test_an_argument_longer_than_any_file_name_reaches_snakemake():
+    setting = f"grids={{knn: {{neighbours: {list(range(1, 100))}}}}}"
+    assert snakemake_arguments(["--show-log", "--config", setting])[2:] == ["--config", setting]

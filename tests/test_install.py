@@ -75,7 +75,9 @@ def test_the_installed_wheel_runs_in_an_empty_folder(wheel, tmp_path):
 
     run = [scripts / "usps-srm", "run", "--cores", "2", "--configfile", "quick"]
     output = execute([*run, "--config", "dataset=digits", *SMALL.split()], folder)
-    assert f"{scripts.parent}/lib" in output and f"{ROOT}/Snakefile" not in output
+    log = (folder / "results/quick/logs/snakemake.log").read_text()
+    assert f"{scripts.parent}/lib" in log and f"{ROOT}/Snakefile" not in log
+    assert "results/quick/report.html" in output
     assert "knn" in (folder / "results/quick/error_table.csv").read_text()
     assert {path.name for path in folder.iterdir()} == {"results", ".snakemake"}
 
@@ -100,7 +102,8 @@ def test_make_runs_the_bundled_digits_and_says_so_when_usps_is_out_of_reach(chec
         arguments = f"--configfile quick --config {SMALL} usps_sources=[{source}]"
         output = execute(["make", f"ARGS={arguments}"], checkout)
     first, *middle, last = output.split("USPS IS OUT OF REACH")
-    assert "Building DAG" not in first and "Finished jobid" not in last
+    assert "This run will" in middle[0] and "make dashboard" in middle[0]
+    assert not first.strip() and "results/digits/" in last
     assert source in middle[0] and "All results are in results/digits/" in middle[0]
     config = yaml.safe_load((checkout / "results/digits/config.yaml").read_text())
     assert (config["dataset"], config["methods"]) == ("digits", ["knn"])

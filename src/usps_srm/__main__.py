@@ -1,3 +1,7 @@
-from usps_srm.cli import main
+from usps_srm.surroundings import settle
+
+settle()  # before any other import: `python -m` looks in the working folder first
+
+from usps_srm.cli import main  # noqa: E402
 
 main()

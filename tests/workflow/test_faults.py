@@ -65,7 +65,7 @@ def test_after_kill_9_mid_training_resume_gives_the_same_table(tabulated, projec
     finished = {p: p.stat().st_mtime_ns for m in selected for p in m.glob("validate/*/*.npz")}
 
     arguments = project.command(TABLE)[3:]
-    run = project.execute([sys.executable, "-m", "usps_srm", "resume", *arguments])
+    run = project.execute([sys.executable, "-m", "usps_srm", "resume", "--show-log", *arguments])
     assert run.jobs["fit_backprop"] == 1
     assert finished == {path: path.stat().st_mtime_ns for path in finished} != {}
     assert (project.folder / TABLE).read_text() == (tabulated.folder / TABLE).read_text()

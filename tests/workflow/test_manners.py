@@ -93,6 +93,19 @@ def test_every_rule_has_a_log_threads_and_memory(project):
         assert file.read_text().count(" threads: 1\n") == file.read_text().count(" shell:\n"), file
 
 
+def test_the_papers_rows_are_trained_before_all_else(tmp_path):
+    project = Project.create(tmp_path, own_methods={"mine": {"sklearn": "sklearn.svm.SVC"}})
+    with (tmp_path / "Snakefile").open("a") as snakefile:
+        snakefile.write("\nfor r in workflow.rules:\n    print('RULE', r.name, r.priority)\n")
+    lines = [line.split() for line in project.run("--list-rules").output.splitlines()]
+    priorities = {words[1]: float(words[2]) for words in lines if words[:1] == ["RULE"]}
+    training = [rule for rule in priorities if rule.startswith(("validate_", "fit_", "study_"))]
+    order = [rule.partition("_")[2] for rule in sorted(training, key=priorities.get, reverse=True)]
+    assert order[:2] == ["backprop"] * 2
+    assert set(order[2:10]) == {"weight_decay", "double_backprop", "smoothing", "local_srm"}
+    assert priorities["score_method"] > max(map(priorities.get, training))
+
+
 def test_editing_the_plots_retrains_nothing(finished, tmp_path):
     project = finished.copy(tmp_path)
     for module in (project.folder / "src/usps_srm/reporting").rglob("*.py"):

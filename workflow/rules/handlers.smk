@@ -1,9 +1,17 @@
-# What is checked before the first job, and printed after the last.
+# What is checked before the first job, shown during the run, and printed after the last job.
 
 import time
 
+from snakemake.exceptions import IncompleteFilesException, LockException, WorkflowError
+
+from usps_srm.cli import endings
+from usps_srm.cli.launch import PROGRESS_VARIABLE
+
 STARTED = time.time()
-TABLE = RUN.markdown_file
+WANTS_PROGRESS = bool(os.environ.pop(PROGRESS_VARIABLE, ""))  # `usps-srm run` and `make` do
+PROGRESS = None
+if WANTS_PROGRESS:
+    hush_preamble()
 
 
 def check_before_starting():
@@ -21,35 +29,64 @@ def check_before_starting():
             )
     except UserError as error:
         sys.exit(f"Error: {error}")
+    if PROGRESS:
+        PROGRESS.begin()
 
 
-def print_errors():
-    """Snakemake's account of a failed job buries its message, and a cluster never shows it."""
-    logs = [log for log in RUN.log_folder.rglob("*.log") if log.stat().st_mtime >= STARTED]
-    for message in dict.fromkeys(filter(None, map(error_in, sorted(logs)))):
-        print(f"\nError: {message}", file=sys.stderr)
-    if is_table_wanted() and TABLE.exists() and not is_table_current():
-        print(f"\n{TABLE} is still that of an earlier run.", file=sys.stderr)
+@around_execution
+def oversee(execute, executor):
+    try:
+        if WANTS_PROGRESS and does_jobs_unobserved(executor):
+            execute_with_progress(execute, executor.common_settings.local_exec)
+        else:
+            execute()
+    except LockException:
+        sys.exit(endings.LOCKED)
+    except IncompleteFilesException:
+        sys.exit(endings.INCOMPLETE)
 
 
-def error_in(log):
-    text = log.read_text(encoding="utf-8", errors="replace").rstrip()
-    if "Traceback (most recent call last)" in text:
-        return f"{text.splitlines()[-1]} (the traceback is in {log})"
-    return text.partition("\nError: ")[2].strip()
+def execute_with_progress(execute, is_local):
+    from usps_srm.cli.progress import Progress
+
+    global PROGRESS
+    PROGRESS = Progress(PLAN, job_states, workflow.cores if is_local else None)
+    remarks = collect_remarks()
+    try:
+        with PROGRESS:
+            execute()
+    except KeyboardInterrupt:
+        sys.exit(endings.STOPPED)
+    except WorkflowError as error:
+        if not is_schedulers_verdict(error):
+            raise
+        sys.exit(explain_failure(remarks))
+    if not len(workflow.dag):
+        print(f"Nothing to be done: {RUN.folder}/ is up to date.")
+    print_results()
 
 
-def is_table_wanted():
-    return any(job.rule.name == "tabulate_errors" for job in workflow.dag.jobs)
+def explain_failure(remarks):
+    failed = [task for task, state in job_states().items() if state == "failed"]
+    if not (failed or executor_error()):
+        return endings.STOPPED
+    silent = {endings.silent_failure(task.rule, remarks.get(task.rule, "")) for task in failed}
+    messages = endings.errors_in([task.log for task in failed], STARTED) or sorted(silent)
+    print_errors(messages or [str(executor_error())])
+    return f"\n{endings.MEND}\nSnakemake's output is in {PROGRESS.log}."
 
 
-def is_table_current():
-    return all(job.rule.name != "tabulate_errors" for job in workflow.dag.needrun_jobs())
+def print_errors_of_all_jobs():
+    logs = set(RUN.log_folder.rglob("*.log")) - {RUN.log_file("snakemake")}
+    print_errors(endings.errors_in(logs, STARTED))
 
 
-def print_table():
-    if is_table_wanted():
-        print(f"\n{TABLE.read_text(encoding='utf-8')}")
-        for warning in RUN.data().warnings:
-            print(f"Warning: {warning}")
-        print(f"All results are in {RUN.folder}/.")
+def print_errors(messages):
+    endings.print_errors(messages)
+    is_table_old = any(job.rule.name == "tabulate_errors" for job in workflow.dag.needrun_jobs())
+    if is_table_old and RUN.markdown_file.exists():
+        print(f"\n{RUN.markdown_file} is still that of an earlier run.", file=sys.stderr)
+
+
+def print_results():
+    endings.print_results(RUN, {job.rule.name for job in workflow.dag.jobs})

@@ -1,15 +1,15 @@
 # What the rules ask of the machine or the scheduler. Every job has one thread.
 
 from usps_srm.planning.cards import has_usable_card
-from usps_srm.planning.method import SECOND_ORDER_COST
+from usps_srm.planning.costs import Costs
+from usps_srm.published import PAPER_BASELINE
 
-USPS_MB = 7.5  # the size of its train.npz
+COSTS = Costs(PLAN)
 SNAKEMAKE_MB = 400  # on a node, two Snakemake processes wrap each job
 
 
 def size_against_usps():
-    train = RUN.train_file
-    return max(1, train.stat().st_size / 1e6 / USPS_MB) if train.exists() else 1
+    return max(1, COSTS.size())
 
 
 def memory_mb(on_usps):
@@ -22,19 +22,19 @@ def memory_mb(on_usps):
     return request
 
 
+def time_limit(seconds, attempt):
+    """In minutes: five times the usual, so that a slow node passes."""
+    return int(attempt * (5 + 5 * seconds / 60))
+
+
 def minutes(seconds_on_usps):
-    """A time limit: five times the usual, so that a slow node passes."""
-    return lambda wildcards, attempt: int(
-        attempt * (5 + 5 * seconds_on_usps / 60 * size_against_usps() ** 2)
-    )
+    return lambda wildcards, attempt: time_limit(seconds_on_usps * size_against_usps(), attempt)
 
 
 def method_minutes(method):
-    entry = PLAN.methods[method]
-    passes = PLAN.most_epochs(method) / 30 if entry.is_network else 1
-    if "second_order" in PLAN.grids[method].get("optimizer", []):
-        passes *= SECOND_ORDER_COST
-    return minutes(entry.seconds * entry.together * passes)
+    return lambda wildcards, attempt: time_limit(
+        COSTS.training_seconds(method, dict(wildcards.items()), size_against_usps()), attempt
+    )
 
 
 def gpus(method):
@@ -45,6 +45,17 @@ def gpus(method):
         return 1 if CONFIG.device == "cuda" or found else None
 
     return count if PLAN.methods[method].uses_torch else None
+
+
+def put_the_papers_rows_first():
+    """Ahead of all other training, and the baseline ahead of them: the local fits wait for it."""
+    for name in ("fetch_usps", "prepare_digits", "split_folds"):
+        workflow.get_rule(name).priority = 2000
+    for name, method in PLAN.methods.items():
+        for step in ("validate", "fit"):
+            each = workflow.get_rule(f"{step}_{name}")
+            tier = 1900 if name == PAPER_BASELINE else 1700 if method.family == "paper" else 1000
+            each.priority = tier + (each.priority - 1000) / 100  # within a tier, longer first
 
 
 # A local resource is counted on each machine alone, so this holds back no cluster's queue.

@@ -1,5 +1,6 @@
 # All that leans on how Snakemake 9.27 works inside, each with its reason.
 
+import logging
 import os
 import shlex
 import sys
@@ -8,11 +9,16 @@ from pathlib import Path
 from snakemake.dag import DAG
 from snakemake.jobs import Job as SnakemakeJob
 from snakemake.settings.types import DeploymentMethod, RerunTrigger
+from snakemake_interface_scheduler_plugins.registry import SchedulerPluginRegistry
 
 # A checkout runs its own source, whichever copy of the package is installed.
 SOURCE = Path(workflow.basedir, "src")
 if SOURCE.is_dir():
     sys.path.insert(0, str(SOURCE))
+
+from usps_srm.surroundings import settle
+
+settle(workflow.basedir)  # which Snakemake puts first on the import path
 
 from usps_srm.planning.as_typed import as_typed
 from usps_srm.runs.origins import Job
@@ -22,7 +28,8 @@ PYTHON = sys.executable
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 PREFIX = ["set -euo pipefail;"]
 if SOURCE.is_dir():
-    PREFIX.append("export PYTHONPATH={SOURCE:q}${{PYTHONPATH:+:$PYTHONPATH}};")
+    NEAR_SOURCE = os.path.relpath(SOURCE.resolve())  # the whole path may hold a colon
+    PREFIX.append("export PYTHONPATH={NEAR_SOURCE:q}${{PYTHONPATH:+:$PYTHONPATH}};")
 if not USES_CONDA:
     PREFIX.append('python() {{ command {PYTHON:q} "$@"; }};')
 shell.prefix(" ".join(PREFIX))
@@ -51,6 +58,73 @@ def use_one_environment():
     for each in workflow.rules:
         if each.is_shell:
             each.conda_env = lambda wildcards: "usps-srm" if USES_CONDA else None
+
+
+def around_execution(function):
+    """Its handlers miss all that comes before the first job, such as a lock or nothing to do."""
+    execute = workflow.execute
+
+    def wrapped(**options):
+        # The default scheduler starts an x86 solver for every job, which Apple Silicon may not run.
+        # With one thread a job and no temporary files, the greedy one chooses as well.
+        if options["scheduler_plugin"].name == "ilp":
+            options["scheduler_plugin"] = SchedulerPluginRegistry().get_plugin("greedy")
+            options["scheduler_settings"] = options["greedy_scheduler_settings"]
+        function(lambda: execute(**options), options["executor_plugin"])
+
+    if workflow.is_main_process:
+        workflow.execute = wrapped
+
+
+def does_jobs_unobserved(executor):
+    """Whether jobs will really run, and no flag of Snakemake's asks to see its output."""
+    shown, execution = workflow.output_settings, workflow.execution_settings
+    flags = shown.verbose, shown.printshellcmds, shown.debug_dag, shown.show_failed_logs
+    flags += shown.log_handler_settings, execution.debug, execution.no_hooks
+    return executor.name not in ("dryrun", "touch") and not any(flags)
+
+
+def hush_preamble():
+    """This line comes before any hook."""
+    logger.addFilter(lambda record: not str(record.msg).startswith("Assuming unrestricted shared"))
+
+
+def job_states():
+    """Its log messages would tell this too, but not under --quiet. Any thread may ask."""
+    from usps_srm.cli.forecast import Task
+
+    def members(jobs):
+        return [job for some in jobs for job in (some if some.is_group() else [some])]
+
+    scheduler, dag = workflow.scheduler, workflow.dag
+    with scheduler._lock:
+        states = dict.fromkeys(dag.jobs, "done") | dict.fromkeys(dag.needrun_jobs(), "waiting")
+        states |= dict.fromkeys(members(scheduler.running), "running")
+        states |= dict.fromkeys(members(scheduler.failed), "failed")
+        return {
+            Task(job.rule.name, tuple(job.wildcards_dict.items()), Path(job.log[0])): state
+            for job, state in states.items()
+            if job.log
+        }
+
+
+def collect_remarks():
+    """By rule, as they come: why the executor says that a job failed. Only the log is told."""
+    remarks, handler = {}, logging.Handler(logging.ERROR)
+    handler.emit = lambda record: remarks.update(
+        {record.rule_name: record.rule_msg} if getattr(record, "rule_msg", None) else {}
+    )
+    logger.addHandler(handler)
+    return remarks
+
+
+def is_schedulers_verdict(error):
+    """It raises the same error after a failed job, a failed executor and Ctrl-C."""
+    return str(error).startswith("At least one job did not complete")
+
+
+def executor_error():
+    return workflow.scheduler._executor_error
 
 
 # Snakemake decides what to redo by time stamps and by its notes in .snakemake/. Neither survives a

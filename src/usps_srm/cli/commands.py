@@ -8,6 +8,7 @@ from pathlib import Path
 from usps_srm import __version__
 from usps_srm.cli import launch
 from usps_srm.cli.console import plain_errors
+from usps_srm.surroundings import settle
 
 RESULTS = Path("results")
 WORKFLOW_COMMANDS = {
@@ -17,6 +18,7 @@ WORKFLOW_COMMANDS = {
 
 
 def main() -> None:
+    settle()
     words = sys.argv[1:]
     with plain_errors():
         if words and words[0] in WORKFLOW_COMMANDS and not {"-h", "--help"} & set(words):
@@ -62,7 +64,7 @@ def _parser() -> argparse.ArgumentParser:
 
     for name, (_, purpose) in WORKFLOW_COMMANDS.items():
         command = add(name, purpose)  # only for the help: the arguments are Snakemake's
-        command.epilog = "These and all other arguments go to Snakemake: see `snakemake --help`."
+        command.epilog = "All arguments but the last of these go to Snakemake: see `snakemake -h`."
         command.add_argument("--cores", metavar="N", help="jobs at once, or `all`")
         command.add_argument("--config", nargs="+", metavar="KEY=VALUE", help="as dataset=digits")
         command.add_argument(
@@ -70,6 +72,9 @@ def _parser() -> argparse.ArgumentParser:
         )
         command.add_argument(
             "--profile", metavar="NAME", help=f"a folder, or one of: {', '.join(launch.PROFILES)}"
+        )
+        command.add_argument(
+            launch.SHOW_LOG, action="store_true", help="Snakemake's output, not the progress bar"
         )
 
     check = add("check", "say how a file or folder of digits is read, without training")

@@ -1,5 +1,6 @@
 """How every entry point treats the terminal."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,5 +18,12 @@ def plain_errors() -> Iterator[None]:
         yield
     except UserError as error:
         sys.exit(f"Error: {error}")
+    except BrokenPipeError:  # as after `| head`. Python flushes once more as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        if not error.filename:
+            raise
+        sys.exit(f"Error: {error.filename}: {error.strerror}.")
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)

@@ -11,12 +11,13 @@ from snakemake.settings.types import ConfigSettings
 from snakemake_interface_common.exceptions import WorkflowError
 
 from usps_srm.cli.console import plain_errors
-from usps_srm.cli.launch import CONFIGS, SNAKEMAKE, snakemake_arguments
+from usps_srm.cli.launch import CONFIGS, SNAKEMAKE, set_environment, snakemake_arguments
 from usps_srm.data.sources import CACHE, fetch_usps, holds_usps
 from usps_srm.errors import UserError
 from usps_srm.planning.as_typed import as_typed
 from usps_srm.planning.config import Config, read_config
 from usps_srm.planning.plan import Plan
+from usps_srm.surroundings import settle
 
 NOTICE = f"""
 USPS IS OUT OF REACH, so this run uses scikit-learn's bundled digits, in results/digits/.
@@ -26,6 +27,8 @@ For USPS, put zip.train.gz and zip.test.gz in {CACHE}/ and run `make` again.
 
 
 def main(words: list[str]) -> int:
+    settle()
+    set_environment(words)
     arguments = snakemake_arguments(words)
     _, given = parse_args(arguments)
     added = [] if given.cores else ["--cores", "all"]

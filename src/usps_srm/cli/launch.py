@@ -9,12 +9,15 @@ from typing import NoReturn
 
 from usps_srm.errors import UserError
 from usps_srm.pipeline_files import PIPELINE
+from usps_srm.surroundings import find_cache
 
 CONFIGS = {path.stem: path for path in sorted(PIPELINE.glob("config/*.yaml"))}
 PROFILES = {path.name: path for path in sorted(PIPELINE.glob("workflow/profiles/*"))}
 CONFIG, CONFIGFILE = ("--config", "-C"), ("--configfile", "--configfiles")
 SHIPPED = {"--profile": PROFILES} | dict.fromkeys(CONFIGFILE, CONFIGS)
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
+SHOW_LOG = "--show-log"
+PROGRESS_VARIABLE = "USPS_SRM_PROGRESS"  # asks the workflow for a bar in place of the log
 
 
 def snakemake_arguments(words: list[str]) -> list[str]:
@@ -23,6 +26,8 @@ def snakemake_arguments(words: list[str]) -> list[str]:
     arguments = ["--snakefile", str(PIPELINE / "Snakefile")]
     option = ""
     for word in words:
+        if word == SHOW_LOG:
+            continue
         if word.startswith("-"):
             option, equals, value = word.partition("=")
             arguments.append(f"{option}={_value(option, value)}" if equals else option)
@@ -31,14 +36,25 @@ def snakemake_arguments(words: list[str]) -> list[str]:
     return arguments
 
 
+def set_environment(words: list[str]) -> None:
+    if os.name != "posix":
+        raise UserError("the workflow needs Linux or macOS. On Windows, run it in WSL.")
+    find_cache()
+    os.environ[PROGRESS_VARIABLE] = "" if SHOW_LOG in words else "1"
+
+
 def run(words: list[str]) -> NoReturn:
     """Snakemake takes this process's place, so that signals and the exit status are its own."""
+    set_environment(words)
     os.execv(sys.executable, [*SNAKEMAKE, *snakemake_arguments(words)])
 
 
 def resume(words: list[str]) -> NoReturn:
-    if status := subprocess.call([*SNAKEMAKE, *snakemake_arguments(["--unlock", *words])]):
-        sys.exit(status)
+    set_environment(words)
+    unlock = [*SNAKEMAKE, *snakemake_arguments(["--unlock", *words])]
+    unlocked = subprocess.run(unlock, stderr=subprocess.PIPE, errors="replace")
+    if unlocked.returncode:
+        sys.exit(unlocked.stderr.rstrip() or unlocked.returncode)
     run(["--rerun-incomplete", *words])
 
 
@@ -64,10 +80,9 @@ def _value(option: str, word: str) -> str:
 
 def _locate(option: str, name: str) -> str:
     """A user's own file or profile of the same name comes first."""
-    own = Path(name)
-    if own.is_file() or (option == "--profile" and any(own.glob("*.yaml"))):
-        return name
     for short, path in SHIPPED.get(option, {}).items():
         if name in (short, path.name, path.relative_to(PIPELINE).as_posix()):
-            return str(path)
+            own = Path(name)
+            is_own = own.is_file() or (option == "--profile" and any(own.glob("*.yaml")))
+            return name if is_own else str(path)
     return name
