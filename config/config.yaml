@@ -28,6 +28,10 @@ methods:
   - max_margin
   - modern_cnn
   - modern_local
+  - tangent_distance
+  - deformation
+  - committee
+committee_members: [modern_cnn, tangent_distance, deformation]
 baseline: backprop
 studies: [convergence, capacity, structures, local, rejection]
 study_size: full

@@ -17,3 +17,5 @@ grids:
   max_margin: {gamma: [0.008]}
   modern_cnn: {channels: [8]}
   modern_local: {neighbours: [50, 25], decay: [0.1]}
+  tangent_distance: {neighbours: [10]}
+  deformation: {neighbours: [10]}

@@ -37,3 +37,8 @@ grids:
   modern_local:
     neighbours: [400, 200, 100, 50, 25]
     decay: [10.0, 3.0, 1.0, 0.3, 0.1, 0.03]
+  tangent_distance: &vote
+    neighbours: [400, 200, 100]
+    power: [8, 12, 16, 24]
+    sigma: [0.9, 0.75, 0.6, 0.45]
+  deformation: *vote

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.naive_bayes import GaussianNB
 from sklearn.utils import estimator_checks
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from torch import nn
@@ -41,6 +42,14 @@ class AnyWidthModule(AnyWidth, estimators.ModuleClassifier):
     pass
 
 
+class AnyWidthTangents(AnyWidth, estimators.TangentDistanceClassifier):
+    pass
+
+
+class AnyWidthDeformation(AnyWidth, estimators.DeformationClassifier):
+    pass
+
+
 class Mlp(nn.Sequential):
     def __init__(self, classes):
         super().__init__(nn.Flatten(), nn.Linear(256, 8), nn.Tanh(), nn.Linear(8, classes))
@@ -55,11 +64,14 @@ ON_FEATURES = [
     estimators.MaxMarginClassifier(),
     estimators.LocalRidgeClassifier(neighbours=20),  # a fit costs the cube
     estimators.PointwiseRidgeClassifier(neighbours=20),
+    estimators.CommitteeClassifier([("knn", estimators.KnnClassifier()), ("bayes", GaussianNB())]),
 ]
 ON_IMAGES = [
     AnyWidthLeNet(epochs=1),
     AnyWidthCnn(epochs=1, channels=4, distortion=0.2),
     AnyWidthModule(Mlp, epochs=1),
+    AnyWidthTangents(neighbours=3),
+    AnyWidthDeformation(neighbours=3),
 ]
 
 
@@ -71,8 +83,9 @@ def test_estimators_on_features(estimator, check):
 @pytest.mark.slow
 @parametrize_with_checks(ON_IMAGES)
 def test_estimators_on_images(estimator, check):
-    if check.func.__name__ in ("check_classifiers_train", "check_classifiers_classes"):
-        estimator = clone(estimator).set_params(epochs=6)  # these two need it to have learnt
+    must_learn = check.func.__name__ in ("check_classifiers_train", "check_classifiers_classes")
+    if must_learn and hasattr(estimator, "epochs"):
+        estimator = clone(estimator).set_params(epochs=6)
     check(estimator)
 
 

@@ -37,7 +37,8 @@ def test_every_figure_is_small_and_on_the_page(finished, page):
 def test_the_page_gives_the_tables_figures_with_the_modern_rows_apart(finished, page):
     table = pd.read_csv(finished.results / "error_table.csv", index_col="method")
     rows = {row.split()[0]: row for row in page.locator("#table tbody tr").all_inner_texts()}
-    assert list(rows)[-3:] == ["Beyond", "modern_cnn", "modern_local"]
+    modern = ["modern_cnn", "modern_local", "tangent_distance", "deformation", "committee"]
+    assert list(rows)[-6:] == ["Beyond", *modern]
     for method, error in table["error_pct"].items():
         assert f"{error:.2f} ±" in rows[method]
     answer = page.locator("#findings tr", has_text="on modern features").inner_text()

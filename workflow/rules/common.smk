@@ -49,10 +49,15 @@ def call(function, settings=None, code=(), own="", outside=(), **aside):
 
 
 def call_learner(step, method, settings):
-    learner = PLAN.learner(method)
+    learner, members = PLAN.learner(method), PLAN.members(method)
+
+    def all_settings(wildcards):
+        chosen = {"chosen": {m: PLAN.selection(m).setting for m in members}} if members else {}
+        return {"learner": learner.model_dump(), **settings(method, wildcards), **chosen}
+
     return call(
-        step,
-        lambda wildcards: {"learner": learner.model_dump(), **settings(method, wildcards)},
+        f"committee:{step}" if members else step,
+        all_settings,
         code=[learner.estimator] if learner.estimator else [],
         own=learner.own,
     )
@@ -76,6 +81,11 @@ def fit_settings(method, wildcards):
 def later(function, *arguments):
     """For `input`: files that are known only once a candidate has been selected."""
     return lambda wildcards: function(*arguments)
+
+
+def of_members(files, method):
+    """For `input`: the `files` of each member of a committee. Other methods have none."""
+    return lambda wildcards: [file for member in PLAN.members(method) for file in files(member)]
 
 
 def after_selection(method):

@@ -10,6 +10,7 @@ for ID, METHOD in PLAN.methods.items():
             train=RUN.train_file,
             folds=RUN.folds_file,
             base=later(PLAN.fold_files, METHOD.base),
+            held_out=of_members(PLAN.fold_files, ID),
         output:
             validated=RUN.validation_file(ID, "{candidate}", "{folds}"),
         log:
@@ -31,8 +32,11 @@ for ID, METHOD in PLAN.methods.items():
         input:
             after_selection(ID),
             train=RUN.train_file,
+            folds=RUN.folds_file if METHOD.is_committee else [],
             test_images=RUN.test_images_file,
             base=later(PLAN.fit_files, METHOD.base),
+            held_out=of_members(PLAN.fold_files, ID),
+            member_fits=of_members(PLAN.fit_files, ID),
         output:
             fitted=RUN.fit_file(ID, "{candidate}", "{seeds}"),
         log:

@@ -1,3 +1,6 @@
+from .committee import CommitteeClassifier as CommitteeClassifier
+from .distances.deformation import DeformationClassifier as DeformationClassifier
+from .distances.tangent import TangentDistanceClassifier as TangentDistanceClassifier
 from .local.constant import KnnClassifier as KnnClassifier
 from .local.constant import NadarayaWatsonClassifier as NadarayaWatsonClassifier
 from .local.pointwise import PointwiseRidgeClassifier as PointwiseRidgeClassifier

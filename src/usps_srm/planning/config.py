@@ -34,6 +34,9 @@ from usps_srm.published import PAPER_BASELINE
 BUNDLED_DATASETS = ("usps", "digits")
 RESERVED_NAMES = re.compile(r"reference|mlflow\..*|mlartifacts", re.IGNORECASE)
 
+# Users had these names before we did, so an own method takes the place of ours.
+YIELDING = ("tangent_distance", "deformation", "committee")
+
 
 def _words(value: Any) -> Any:
     return (
@@ -95,6 +98,7 @@ class Config(Section):
     methods: Annotated[list[str], Words, Once]
     studies: Annotated[list[StudyId], Words, Once]
     baseline: str
+    committee_members: Annotated[list[str], Words, Once]
     study_size: Literal["small", "full", "large"]
     seeds: Annotated[Count, Field(le=1000)]
     epochs: Count
@@ -124,7 +128,10 @@ class Config(Section):
     @model_validator(mode="after")
     def _check_methods(self) -> Self:
         for own in self.own_methods:
-            if own.lower() in (*built_in_methods(), "structures"):  # fit_structures is a rule
+            if own.lower() in YIELDING:  # in any case of letters, as some disks know no difference
+                for names in (self.methods, self.committee_members):
+                    names[:] = [own if name == own.lower() else name for name in names]
+            elif own.lower() in (*built_in_methods(), "structures"):  # fit_structures is a rule
                 raise ValueError(f"own_methods.{own}: a built-in method or study has that name.")
         known = self.all_methods()
         networks = [name for name, method in known.items() if method.is_network]
@@ -145,6 +152,20 @@ class Config(Section):
         return self
 
     @model_validator(mode="after")
+    def _check_committee(self) -> Self:
+        others = [name for name, method in self.all_methods().items() if not method.is_committee]
+        for member in self.committee_members:
+            if member == "committee" and member not in others:
+                raise ValueError("committee_members: the committee cannot be its own member.")
+            _check_among(member, "committee_members", others, "The methods")
+        if len(set(self.committee_members)) < 2:
+            raise ValueError(
+                "committee_members: name two methods or more. To have no committee, leave it "
+                "out of methods."
+            )
+        return self
+
+    @model_validator(mode="after")
     def _offer_rivals_the_baselines_effort(self) -> Self:
         """Unless the config gives a rival values of its own."""
         plain = getattr(self.grids, PAPER_BASELINE)
@@ -158,7 +179,9 @@ class Config(Section):
 
     def all_methods(self) -> dict[str, Method]:
         """All that can be built, whether or not `methods` makes them rows of the table."""
-        return built_in_methods() | {name: own.describe() for name, own in self.own_methods.items()}
+        taken = {name.lower() for name in self.own_methods}
+        ours = {name: method for name, method in built_in_methods().items() if name not in taken}
+        return ours | {name: own.describe() for name, own in self.own_methods.items()}
 
 
 def _check_among(method: str, key: str, known: list[str], these: str) -> None:

@@ -22,6 +22,7 @@ class Method:
     paper_pct: float | None = None
     base: str | None = None  # the row on whose networks' features it is fitted
     is_network: bool = False  # it takes `epochs`, and has features
+    is_committee: bool = False  # it pools the scores of the config's `committee_members`
     uses_torch: bool = False  # it takes `device`
     seeded: bool = True  # if not, one fit stands for every seed
     shared: tuple[str, ...] = ()  # settings whose values one fit can sweep

@@ -44,6 +44,9 @@ class Plan:
         for name, own in self.config.own_methods.items():
             # A penalty is offered all that the plain network is.
             grids[name] = grids[PAPER_BASELINE] | own.grid if own.penalty else own.grid
+        for name, method in self.methods.items():
+            if method.is_committee:  # as its one setting, so that every record of it names them
+                grids[name] = {"members": [self.config.committee_members]}
         return dict(grids)
 
     @property
@@ -107,6 +110,9 @@ class Plan:
             return []
         winner = self.selection(method).chosen.key
         return [self.run.fit_file(method, winner, seeds) for seeds in self.seed_runs(method)]
+
+    def members(self, method: str) -> list[str]:
+        return self.config.committee_members if self.methods[method].is_committee else []
 
     def setting(self, method: str, key: str) -> Setting:
         """Of the candidate whose fits lie in the folder `key`, winner or not."""

@@ -72,3 +72,4 @@ LENET = {
 }
 EFFORT = ("learning_rate", "epochs", "optimizer")  # what rivals must be offered alike
 LOCAL = {"neighbours": Annotated[Count, Field(le=2000)], "decay": Positive}  # a fit costs k cubed
+DISTANCE = {"neighbours": LOCAL["neighbours"], "power": Positive, "sigma": LENET["sigma"]}

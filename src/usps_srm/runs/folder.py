@@ -93,9 +93,19 @@ class Run(Paths):
                 base = self.fit_file(result.base, winner, format_1.base_seeds(result, seed))
             format_1.check_fit(result, result.seeds[seed], fit, base)
         elif result.base:
-            number = self.trial_in(fit, seed)
-            inputs = inputs_of(self.folder, fit)
-            networks = [p for p in inputs if p.is_relative_to(self.method_folder(result.base))]
-            base = next(path for path in networks if number in self.seeds_in(path))
+            base = self._fits_under(fit, seed)[result.base]
         self.check(fit, *filter(None, [base]))
         return fit, base
+
+    def member_files(self, committee: Path, seed: int) -> dict[str, tuple[Path, Path | None]]:
+        """`model_files` for each member of a committee's fit, be it a row of the table or not."""
+        files = {}
+        for member, fit in self._fits_under(committee, seed).items():
+            self.check(fit)
+            base = next(iter(self._fits_under(fit, seed).values()), None)
+            self.check(*filter(None, [base]))
+            files[member] = fit, base
+        return files
+
+    def _fits_under(self, fit: Path, seed: int) -> dict[str, Path]:
+        return self.fits_of_seed(inputs_of(self.folder, fit), self.trial_in(fit, seed))

@@ -1,6 +1,6 @@
 """A row's model, rebuilt from its files and held against the answers that they store."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from usps_srm.data.digits import Digits
 from usps_srm.errors import UserError
+from usps_srm.estimators.committee import CommitteeClassifier
 from usps_srm.runs.fits import Fits
 from usps_srm.runs.trials import refit, restore
 
@@ -23,6 +24,8 @@ class Part:
     fits: Fits
     seed: int
     root: Path = Path()  # from where a user's code is found
+    # Of a committee: each member's part, and that of the network under it if it has one.
+    members: dict[str, tuple["Part", "Part | None"]] = field(default_factory=dict)
 
     @property
     def has_weights(self) -> bool:
@@ -31,6 +34,8 @@ class Part:
 
 def rebuild(part: Part, train: Path | None, base: Part | None = None) -> Any:
     """With classes numbered from 0. Only a part with no weights needs the training digits."""
+    if part.fits.record.members:
+        return _rebuild_committee(part, train)
     network = base and restore(base.fits, base.seed, root=base.root)
     if part.has_weights:
         model = restore(part.fits, part.seed, root=part.root)
@@ -41,6 +46,18 @@ def rebuild(part: Part, train: Path | None, base: Part | None = None) -> Any:
             X = network.transform(digits.rows) if network else digits.rows
             model = refit(part.fits, part.seed, X, digits.labels, part.root)
     return Pipeline([("network", network), ("classifier", model)]) if network else model
+
+
+def _rebuild_committee(part: Part, train: Path | None) -> CommitteeClassifier:
+    members = []
+    for name in part.fits.record.members:
+        own, base = part.members[name]
+        members.append((name, rebuild(own, train, base)))
+    weights, classes = (
+        part.fits.weights[part.seed]["weights"],
+        part.fits.scores[part.seed].shape[-1],
+    )
+    return CommitteeClassifier._of_fitted(members, weights, classes)
 
 
 def from_files(fit: Path, seed: int, train: Path | None, base: Path | None) -> Any:
@@ -77,4 +94,6 @@ def name_classes(model: Any, names: list[str]) -> Any:
     are_whole = all(n.removeprefix("-").isdecimal() and str(int(n)) == n for n in names)
     for step in model.named_steps.values() if isinstance(model, Pipeline) else [model]:
         step.classes_ = np.array([int(name) for name in names] if are_whole else names)
+    for _, member in model.estimators_ if isinstance(model, CommitteeClassifier) else []:
+        name_classes(member, names)
     return model

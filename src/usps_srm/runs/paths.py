@@ -1,5 +1,6 @@
 """Where everything lies in a run's folder."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,6 +43,9 @@ class Paths:
     def method_folder(self, method: str) -> Path:
         return self.folder / "methods" / method
 
+    def method_of(self, file: Path) -> str:
+        return file.relative_to(self.folder / "methods").parts[0]
+
     def validation_file(self, method: str, job: str, folds: str) -> Path:
         return self.method_folder(method) / f"validate/{job}/folds{folds}.npz"
 
@@ -63,6 +67,16 @@ class Paths:
 
     def log_file(self, name: str) -> Path:
         return self.log_folder / f"{name}.log"
+
+    def fits_of_seed(self, files: Iterable[Path], seed: int) -> dict[str, Path]:
+        """By method: among `files`, the final fit that holds that seed, or else stands for it."""
+        fits = [file for file in files if file.match("methods/*/fit/*/seeds*.npz")]
+        return {
+            self.method_of(fit): fit
+            for number in (0, seed)
+            for fit in fits
+            if number in self.seeds_in(fit)
+        }
 
     @staticmethod
     def seeds_in(fit_file: Path) -> range:

@@ -91,6 +91,11 @@ class FitRecord(Facts):
     requested: list[Setting] = []  # in validation: the settings before any had to shrink
     trials: list[TrialRecord]
 
+    @property
+    def members(self) -> list[str]:
+        """Of a committee."""
+        return self.settings[0].get("members", []) if self.learner.kind == "built_in" else []
+
     @field_validator("learner", mode="before")
     @classmethod
     def _from_format_1(cls, learner: Any) -> Any:

@@ -17,18 +17,25 @@ def load_row(run: Run, method: str, seed: int) -> Any:
     if seed not in range(len(result.seeds)):
         last = len(result.seeds) - 1
         raise UserError(f"{method} has the seeds 0 to {last} in {run.folder}, not {seed!r}.")
-    fit, network = run.model_files(result, int(seed))
-    number = run.trial_in(fit, int(seed))
-    part = _part(run, method, fit, number)
-    base = _part(run, result.base, network, number) if result.base and network else None
+    part, base = parts_of(run, *run.model_files(result, int(seed)), int(seed))
     model = rebuild(part, run.train_file, base)
     check_answers(model, part, as_rows(load_test_images(run.test_images_file)), method)
     return name_classes(model, run.data().classes)
 
 
-def _part(run: Run, method: str, path: Path, seed: int) -> Part:
+def parts_of(run: Run, fit: Path, network: Path | None, seed: int) -> tuple[Part, Part | None]:
+    """What `rebuild` takes, from what `Run.model_files` gives."""
+    number = run.trial_in(fit, seed)
+    part = _part(run, fit, number)
+    if part.fits.record.members:
+        for member, files in run.member_files(fit, number).items():
+            part.members[member] = parts_of(run, *files, number)
+    return part, _part(run, network, number) if network else None
+
+
+def _part(run: Run, path: Path, seed: int) -> Part:
     """With the folder in which a user's code still is as it was fitted."""
-    fits, expected = Fits.load(path), None
+    method, fits, expected = run.method_of(path), Fits.load(path), None
     learner = fits.record.learner
     if learner.kind == "built_in":
         return Part(fits, seed)

@@ -16,21 +16,19 @@ from sklearn.utils import Tags, check_random_state
 from torch import Tensor, nn
 
 from usps_srm.data.digits import SIDE
-from usps_srm.estimators.base import COUNT, DEVICE, POSITIVE, Classifier
+from usps_srm.estimators.base import COUNT, DEVICE, POSITIVE
 from usps_srm.estimators.devices import resolve_device
+from usps_srm.estimators.images import ImageClassifier
 from usps_srm.estimators.networks.training import CHUNK
 from usps_srm.estimators.trial import History, Trial
 
 Weights = dict[str, np.ndarray]
 Trained = tuple[nn.Module, History]  # a group of one: it takes (1, digits, 16, 16)
 
-BRIGHTEST = 2  # a pixel beyond this is on another scale than [-1, 1]
 
-
-class NetworkClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifier):
+class NetworkClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ImageClassifier):
     """Once fitted it has `network_`, `curves_` (one value a pass) and `diverged_`."""
 
-    _dtypes: ClassVar[list[type]] = [np.float32]
     _parameter_constraints: ClassVar = {
         "learning_rate": POSITIVE,
         "epochs": COUNT,
@@ -56,12 +54,7 @@ class NetworkClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Class
         return self._in_chunks(self.network_, X)
 
     def _learn(self, X: np.ndarray, labels: np.ndarray) -> None:
-        if np.abs(X).max() > BRIGHTEST:
-            warnings.warn(
-                f"Pixels run from {X.min():g} to {X.max():g}, but {type(self).__name__} expects "
-                "-1 for the background and 1 for full ink.",
-                stacklevel=3,
-            )
+        self._warn_of_another_scale(X)
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
@@ -94,21 +87,6 @@ class NetworkClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Class
             network = self._new_network()
         network.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
         return self._keep((network.to(resolve_device(self.device)), history))
-
-    def _as_rows(self, X: ArrayLike) -> ArrayLike:
-        shape = X.shape if hasattr(X, "shape") else np.asarray(X).shape
-        if shape[1:] == (SIDE, SIDE):
-            return np.reshape(X, (-1, SIDE**2))
-        if len(shape) > 1 and shape[1:] != (SIDE**2,):
-            raise ValueError(
-                f"{type(self).__name__} takes {SIDE}x{SIDE} images, as rows of {SIDE**2} pixels, "
-                f"but X has the shape {tuple(shape)}."
-            )
-        return X
-
-    def _images(self, X: np.ndarray) -> np.ndarray:
-        """What the network sees: (n, 16, 16)."""
-        return np.ascontiguousarray(X).reshape(-1, SIDE, SIDE)
 
     def _tensors(self, X: np.ndarray, labels: np.ndarray) -> tuple[Tensor, Tensor]:
         device = resolve_device(self.device)

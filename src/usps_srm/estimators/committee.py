@@ -1,0 +1,168 @@
+"""Beyond 1991: a committee of unlike classifiers, put on one scale by their held-out answers."""
+
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+from sklearn.base import clone
+from sklearn.model_selection import StratifiedKFold
+from sklearn.pipeline import Pipeline
+from sklearn.utils._param_validation import Interval
+from sklearn.utils.metaestimators import _BaseComposition
+
+from usps_srm.data.digits import SIDE
+from usps_srm.estimators.base import DEVICE, Classifier
+from usps_srm.estimators.graded import grades
+
+Members = list[tuple[str, Any]]
+
+LEEWAY = 0.1  # how far from an equal vote we expect a member's best one to lie
+
+
+class CommitteeClassifier(Classifier, _BaseComposition):
+    """A weighted sum of its members' scores. A score is the log of a class's probability.
+
+    The weights are fitted on held-out answers, so each member is trained `folds` + 1 times.
+    Once fitted it has `estimators_`, a list of (name, member), and their `weights_`.
+
+    Parameters
+    ----------
+    estimators : list of (name, classifier), default=None
+        The members. None means `ModernCnnClassifier`, `TangentDistanceClassifier` and
+        `DeformationClassifier`, which take 16x16 images with pixels in [-1, 1].
+    folds : int, default=3
+        The parts of the training set that are held out in turn.
+    random_state : int, RandomState or None, default=0
+        Draws the folds, and seeds the default network.
+    device : {"cpu", "cuda", "auto"}, default="cpu"
+        Where the default members run. Others keep their own seeds and devices.
+
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from usps_srm.estimators import CommitteeClassifier, KnnClassifier
+    >>> committee = CommitteeClassifier([("knn", KnnClassifier()), ("bayes", GaussianNB())])
+    >>> print(committee.fit([[0], [1], [2], [7], [8], [9]], list("aaabbb")).predict([[3], [6]]))
+    ['a' 'b']
+    """
+
+    _parameter_constraints: ClassVar = {
+        "estimators": [list, None],
+        "folds": [Interval(Integral, 2, None, closed="left")],
+        "random_state": ["random_state"],
+        "device": DEVICE,
+    }
+
+    def __init__(
+        self,
+        estimators: Members | None = None,
+        *,
+        folds: int = 3,
+        random_state: int | np.random.RandomState | None = 0,
+        device: str = "cpu",
+    ) -> None:
+        self.estimators = estimators
+        self.folds = folds
+        self.random_state = random_state
+        self.device = device
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """With each member's, as `name__parameter`."""
+        return self._get_params("estimators", deep)
+
+    def set_params(self, **params: Any) -> Self:
+        """A member's too, as `name__parameter`."""
+        return self._set_params("estimators", **params)
+
+    def _learn(self, X: np.ndarray, labels: np.ndarray) -> None:
+        members = self._default_members() if self.estimators is None else self.estimators
+        if not members or not all(isinstance(m, tuple | list) and len(m) == 2 for m in members):
+            raise ValueError("estimators must be a list of (name, classifier), and not empty.")
+        self._validate_names([name for name, _ in members])
+        if (fewest := np.bincount(labels).min()) < 2:
+            raise ValueError("A class has only 1 sample, so none of it can be held out.")
+
+        def fitted(rows: np.ndarray | slice) -> Members:
+            return [(name, clone(member).fit(X[rows], labels[rows])) for name, member in members]
+
+        held_out = np.empty((len(members), len(X), len(self.classes_)), np.float32)
+        folds = StratifiedKFold(
+            min(self.folds, fewest), shuffle=True, random_state=self.random_state
+        )
+        for seen, unseen in folds.split(X, labels):
+            held_out[:, unseen] = self._poll(fitted(seen), X[unseen])
+        self.weights_, self.estimators_ = fit_weights(held_out, labels), fitted(slice(None))
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        return pool(self._poll(self.estimators_, X), self.weights_)
+
+    def _poll(self, members: Members, X: np.ndarray) -> np.ndarray:
+        """(members, n, classes), rounded as a run stores them."""
+        scores = [_scores_of(member, X, len(self.classes_)) for _, member in members]
+        return np.array(scores, np.float32)
+
+    def _default_members(self) -> Members:
+        from usps_srm import estimators  # late, as pooling stored scores needs no torch
+
+        network = estimators.ModernCnnClassifier(random_state=self.random_state, device=self.device)
+        return [
+            ("modern_cnn", network),
+            ("tangent_distance", estimators.TangentDistanceClassifier(device=self.device)),
+            ("deformation", estimators.DeformationClassifier(device=self.device)),
+        ]
+
+    def _as_rows(self, X: ArrayLike) -> ArrayLike:
+        shape = X.shape if hasattr(X, "shape") else np.asarray(X).shape
+        return np.reshape(X, (-1, SIDE**2)) if shape[1:] == (SIDE, SIDE) else X
+
+    @classmethod
+    def _of_fitted(cls, members: Members, weights: np.ndarray, classes: int) -> Self:
+        committee = cls(members)
+        committee.classes_, committee.n_features_in_ = np.arange(classes), SIDE**2
+        committee.estimators_, committee.weights_ = members, weights
+        return committee
+
+
+def pool(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(members, n, classes) -> (n, classes)."""
+    return log_softmax(np.einsum("m,mnc->nc", weights, scores), axis=1)
+
+
+def fit_weights(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """(members,), from scores of digits that the members have not seen.
+
+    First each member gets the scale on which its scores, alone, are the best log probabilities.
+    Then they share out the vote. It stays near equal, as it rests on a few dozen hard digits.
+    """
+    scores = scores - scores.mean(axis=2, keepdims=True, dtype=float)
+    spreads = scores.std(axis=(1, 2))
+    scales = 1 / np.where(spreads > 0, spreads, np.inf)
+    for member, own in enumerate(scores):
+        scales[member] *= _likeliest(scales[member] * own[None], labels, leeway=np.inf)[0]
+    return scales * _likeliest(scales[:, None, None] * scores, labels, LEEWAY)
+
+
+def _likeliest(scores: np.ndarray, labels: np.ndarray, leeway: float) -> np.ndarray:
+    """The w >= 0 of least log loss + |w - equal|^2 / (2 leeway^2): a convex problem."""
+    members, n, classes = scores.shape
+    equal = np.full(members, 1 / members)
+    # As if one digit more had been wrong, so that a faultless member's weight is finite.
+    targets = (n * np.eye(classes)[labels] + 1 / classes) / (n + 1)
+
+    def loss_and_slope(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        log_p, away = pool(scores, weights), (weights - equal) / leeway
+        slope = np.einsum("mnc,nc->m", scores, np.exp(log_p) - targets)
+        return away @ away / 2 - np.sum(targets * log_p), slope + away / leeway
+
+    return minimize(loss_and_slope, equal, jac=True, bounds=[(0, None)] * members).x
+
+
+def _scores_of(member: Any, X: np.ndarray, classes: int) -> np.ndarray:
+    if isinstance(member, Pipeline) and len(member) > 1:
+        member, X = member[-1], member[:-1].transform(X)
+    if isinstance(member, Classifier):
+        return member._finite_scores(X)
+    return grades(member, X, classes)

@@ -1,0 +1,1 @@
+"""Local methods under distances that ignore what does not change a digit."""

@@ -1,0 +1,96 @@
+"""The Watson-Nadaraya method (section 10.2) under a costly distance, on a shortlist of digits."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from usps_srm.estimators.base import COUNT, DEVICE, NOT_NEGATIVE, POSITIVE, LazyClassifier, Setting
+from usps_srm.estimators.devices import resolve_device
+from usps_srm.estimators.distances.ink import blur, ink, sobel, unit_length
+from usps_srm.estimators.images import ImageClassifier
+
+QUERIES_AT_ONCE = 512
+LEAST_DISTANCE = 1e-6  # a nearer digit is a copy of the query, but for rounding
+
+
+class DistanceVote(ImageClassifier, LazyClassifier):
+    """A subclass says what it needs to know of an image, and how far apart two such are."""
+
+    _parameter_constraints: ClassVar = {
+        "neighbours": COUNT,
+        "power": POSITIVE,
+        "sigma": NOT_NEGATIVE,
+        "device": DEVICE,
+    }
+    device: str
+
+    @abstractmethod
+    def _describe(self, images: np.ndarray) -> np.ndarray:
+        """(n, 16, 16) -> (n, ...)."""
+
+    @abstractmethod
+    def _distances(self, query: Tensor, references: Tensor) -> Tensor:
+        """One description and k others -> (k,)."""
+
+    def _learn(self, X: np.ndarray, labels: np.ndarray) -> None:
+        self._warn_of_another_scale(X)
+        self.images_, self.labels_ = self._images(X).copy(), labels
+        self.sketches_ = np.concatenate([sketch(some) for some in _in_chunks(self.images_)])
+
+    def _sweep(self, X: np.ndarray, settings: Sequence[Setting]) -> np.ndarray:
+        longest = min(max(s["neighbours"] for s in settings), len(self.images_))
+        classes, parts = len(self.classes_), []
+        for queries in _in_chunks(self._images(X)):
+            rows, distances = self._search(queries, longest)
+            shortlists = [(slice(s["neighbours"]), s["power"]) for s in settings]
+            parts.append(
+                [
+                    log_shares(distances[:, first], self.labels_[rows[:, first]], classes, power)
+                    for first, power in shortlists
+                ]
+            )
+        return np.concatenate(parts, axis=1, dtype=np.float32)
+
+    def _search(self, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """The k training digits whose sketches are most like each query's, and their distances."""
+        device = resolve_device(self.device)
+        likeness = sketch(queries) @ self.sketches_.T
+        rows = torch.from_numpy(likeness).topk(k).indices
+        needed, places = rows.unique(return_inverse=True)  # so that each is described once
+        described, references = (
+            torch.from_numpy(self._describe(images)).to(device)
+            for images in (queries, self.images_[needed.numpy()])
+        )
+        distances = [
+            self._distances(query, references.index_select(0, shortlist))
+            for query, shortlist in zip(described, places.to(device), strict=True)
+        ]
+        return rows.numpy(), torch.stack(distances).cpu().numpy()
+
+
+def sketch(images: np.ndarray) -> np.ndarray:
+    """(n, 324): how much edge faces each of four ways, around every second pixel."""
+    edges = sobel(ink(images, border=1))
+    facing = np.concatenate([edges, -edges], axis=1).clip(min=0)
+    return unit_length(np.sqrt(blur(facing, 1)[..., ::2, ::2]).reshape(len(images), -1))
+
+
+def log_shares(distances: np.ndarray, labels: np.ndarray, classes: int, power: float) -> np.ndarray:
+    """(queries, k) -> (queries, classes), under the kernel 1 / distance^power.
+
+    That kernel has no width: it widens by itself around a digit that is far from all others.
+    """
+    distances = distances.astype(float).clip(min=LEAST_DISTANCE)
+    weights = (distances.min(axis=1, keepdims=True) / distances) ** power
+    # Every class starts with the least vote, so that one that missed the shortlist is not ruled out.
+    votes = np.tile(weights.min(axis=1, keepdims=True) + np.finfo(float).tiny, classes)
+    np.add.at(votes, (np.arange(len(votes))[:, None], labels), weights)
+    return np.log(votes / votes.sum(axis=1, keepdims=True))
+
+
+def _in_chunks(images: np.ndarray) -> list[np.ndarray]:
+    return np.split(images, range(QUERIES_AT_ONCE, len(images), QUERIES_AT_ONCE))

@@ -1,0 +1,12 @@
+"""Beyond 1991: the pooled scores of the rows in the config's `committee_members`."""
+
+from usps_srm.planning.method import Method
+
+METHOD = Method(
+    about="unlike methods, pooled",
+    estimator="usps_srm.estimators.CommitteeClassifier",
+    family="modern",
+    grid={},
+    is_committee=True,
+    seconds=0.3,  # its members' fits are reused
+)
