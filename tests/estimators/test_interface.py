@@ -26,13 +26,21 @@ from usps_srm.estimators.graded import GradedClassifier
 
 TRAIN, TEST = slice(0, 120), slice(120, 160)
 WORDS = np.array(["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"])
-ON_IMAGES = [
+NETWORKS = [
     LeNetClassifier(epochs=3),
     estimators.ModernCnnClassifier(epochs=3, channels=4, distortion=0.2),
     estimators.ModuleClassifier(epochs=3),
 ]
+ON_IMAGES = [
+    *NETWORKS,
+    estimators.TangentDistanceClassifier(neighbours=10),
+    estimators.DeformationClassifier(neighbours=10),
+]
 ALL = [
     *ON_IMAGES,
+    estimators.CommitteeClassifier(
+        [("knn", estimators.KnnClassifier()), ("svm", estimators.MaxMarginClassifier())]
+    ),
     estimators.KnnClassifier(),
     estimators.NadarayaWatsonClassifier(),
     estimators.MaxMarginClassifier(),
@@ -68,7 +76,7 @@ def test_text_labels_and_data_frames_give_the_answers_of_numbers_and_arrays(X, y
 @each(ALL)
 def test_two_classes_have_one_score_that_is_positive_for_the_second(X, y, model):
     pair = np.isin(y, [4, 0])
-    model = clone(model).set_params(**{"epochs": 15} if model in ON_IMAGES else {})
+    model = clone(model).set_params(**{"epochs": 15} if model in NETWORKS else {})
     scores = model.fit(X[pair][:64], y[pair][:64]).decision_function(X[pair][64:])
     assert scores.shape == (pair.sum() - 64,)
     assert np.mean((scores > 0) == (y[pair][64:] == 4)) > 0.9
@@ -136,7 +144,7 @@ def test_the_global_random_states_are_left_alone(X, y, model):
     np.testing.assert_equal(global_random_states(), before)
 
 
-@each(ON_IMAGES)
+@each(NETWORKS)
 def test_a_random_state_may_be_a_generator(X, y, model):
     def scores(seed):
         seeded = clone(model).set_params(random_state=np.random.RandomState(seed))

@@ -52,10 +52,10 @@ def select(
     by_request: dict[str, list[HeldOut]] = defaultdict(list)
     for job, fits in jobs:
         for position, asked in enumerate(fits.record.requested):
-            by_request[_identity(asked)] += [HeldOut(job, fits, n, position) for n in fits.trials]
-    in_order = [by_request[_identity(setting)] for setting in order]
+            by_request[identity(asked)] += [HeldOut(job, fits, n, position) for n in fits.trials]
+    in_order = [by_request[identity(setting)] for setting in order]
     # On a small set, several requested neighbourhoods shrink to the same candidate.
-    candidates = list({_identity(parts[0].setting): parts for parts in in_order}.values())
+    candidates = list({identity(parts[0].setting): parts for parts in in_order}.values())
 
     predicted = np.empty((len(candidates), len(labels)), np.int64)
     for row, parts in zip(predicted, candidates, strict=True):
@@ -110,7 +110,7 @@ def _is_guessing(wrong: np.ndarray, labels: np.ndarray, folds: list[np.ndarray])
     return np.any([wrong[:, r].sum(axis=1) >= GUESSING * guessing_errors(r) for r in judged], 0)
 
 
-def _identity(setting: Setting) -> str:
+def identity(setting: Setting) -> str:
     return json.dumps(setting, sort_keys=True)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from usps_srm.data.digits import Digits, load_folds
 from usps_srm.estimators.committee import fit_weights, pool
+from usps_srm.evaluation.selection import identity
 from usps_srm.provenance import surroundings
 from usps_srm.runs.fits import Fits, by_trial
 from usps_srm.runs.paths import Paths
@@ -66,9 +67,10 @@ def _held_out_scores(
     members = []
     for name, setting in chosen.items():
         own = by_trial(file for file in files if run.method_of(file) == name)
-        parts = [own[f].scores[f][own[f].record.settings.index(setting)] for f in sorted(own)]
-        scores = np.concatenate(parts)
-        scores[np.argsort(fold, kind="stable")] = scores.copy()
+        scores = np.empty((len(fold), own[0].scores[0].shape[-1]), np.float32)
+        for number, fits in own.items():
+            position = list(map(identity, fits.record.settings)).index(identity(setting))
+            scores[fold == number] = fits.scores[number][position]
         members.append(scores)
     return np.stack(members)
 

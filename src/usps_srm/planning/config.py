@@ -130,7 +130,7 @@ class Config(Section):
         for own in self.own_methods:
             if own.lower() in YIELDING:  # in any case of letters, as some disks know no difference
                 for names in (self.methods, self.committee_members):
-                    names[:] = [own if name == own.lower() else name for name in names]
+                    names[:] = without_repeats([own if n == own.lower() else n for n in names])
             elif own.lower() in (*built_in_methods(), "structures"):  # fit_structures is a rule
                 raise ValueError(f"own_methods.{own}: a built-in method or study has that name.")
         known = self.all_methods()
@@ -158,7 +158,7 @@ class Config(Section):
             if member == "committee" and member not in others:
                 raise ValueError("committee_members: the committee cannot be its own member.")
             _check_among(member, "committee_members", others, "The methods")
-        if len(set(self.committee_members)) < 2:
+        if len(self.committee_members) < 2:
             raise ValueError(
                 "committee_members: name two methods or more. To have no committee, leave it "
                 "out of methods."

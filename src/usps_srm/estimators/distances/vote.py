@@ -86,7 +86,7 @@ def log_shares(distances: np.ndarray, labels: np.ndarray, classes: int, power: f
     """
     distances = distances.astype(float).clip(min=LEAST_DISTANCE)
     weights = (distances.min(axis=1, keepdims=True) / distances) ** power
-    # Every class starts with the least vote, so that one that missed the shortlist is not ruled out.
+    # Every class starts with the least vote, so that missing the shortlist does not rule it out.
     votes = np.tile(weights.min(axis=1, keepdims=True) + np.finfo(float).tiny, classes)
     np.add.at(votes, (np.arange(len(votes))[:, None], labels), weights)
     return np.log(votes / votes.sum(axis=1, keepdims=True))

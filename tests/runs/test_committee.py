@@ -1,0 +1,89 @@
+"""A committee in the real workflow, with a member of each kind and only one of them a row."""
+
+import numpy as np
+import pytest
+from projects import Project
+
+from usps_srm import UserError, load_model
+from usps_srm.data.digits import Digits, load_folds
+from usps_srm.estimators import KnnClassifier
+from usps_srm.estimators.committee import fit_weights
+from usps_srm.runs.fits import Fits
+from usps_srm.runs.folder import Run
+
+MINE = """
+from sklearn.ensemble import ExtraTreesClassifier
+
+def trees():
+    return ExtraTreesClassifier(10)
+"""
+
+
+@pytest.fixture(scope="session")
+def project(run_once):
+    def make(folder):
+        made = Project.create(
+            folder,
+            methods=["committee"],
+            committee_members=["knn", "local_srm", "deformation"],
+            own_methods={"deformation": {"sklearn": "member.trees"}},  # not ours of that name
+            grids={"knn": {"neighbours": [40, 1]}},
+        )
+        (folder / "member.py").write_text(MINE)
+        made.run("results/tiny/report.html")
+
+    return run_once("committee", make)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_loaded_committee_has_each_members_seed_and_the_runs_scores(project, seed):
+    run, committee = Run(project.results), load_model(project.results, "committee", seed)
+    members = dict(committee.estimators_)
+    assert members["deformation"].random_state == members["local_srm"][0].random_state == seed
+    scores = np.sort(committee.decision_function(project.test_images()), axis=1)
+    scored = run.scored("committee")
+    np.testing.assert_allclose(scores[:, -1] - scores[:, -2], scored.confidence[seed], atol=0.01)
+    assert committee.predict(project.test_images()).tolist() == scored.predicted[seed].tolist()
+    assert run.rows() == ["committee", "deformation"]
+
+
+def test_the_weights_come_from_the_winners_held_out_scores(project):
+    run = Run(project.results)
+    digits, fold = Digits.load(run.train_file), load_folds(run.folds_file)
+    held_out = np.empty((3, len(digits), 10))
+    for number in (0, 1):
+        seen, unseen = digits.take(fold != number), fold == number
+        knn = KnnClassifier(1).fit(seen.rows, seen.labels)
+        held_out[0, unseen] = knn.decision_function(digits.rows[unseen])
+        for place, member in ((1, "local_srm"), (2, "deformation")):
+            selection = run.selection(member)
+            fits = Fits.load(run.validation_file(member, selection.chosen.job, "0-1"))
+            held_out[place, unseen] = fits.scores[number][
+                selection.candidates.index(selection.chosen)
+            ]
+    weights = load_model(project.results, "committee").weights_
+    np.testing.assert_allclose(weights, fit_weights(held_out, digits.labels), rtol=1e-3)
+
+
+@pytest.mark.parametrize("method", ["knn", "backprop"])
+def test_a_changed_or_missing_fit_of_a_member_or_its_network_is_named(project, tmp_path, method):
+    results = project.copy(tmp_path).results
+    (path,) = results.glob(f"methods/{method}/fit/*/*.npz")
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(UserError, match=f"another .*{method}.*{path.name}"):
+        load_model(results, "committee")
+    path.unlink()
+    with pytest.raises(UserError, match=f"{method}.*{path.name} is missing"):
+        load_model(results, "committee")
+
+
+def test_a_changed_member_is_refused_and_then_refits_only_itself_and_the_committee(
+    project, tmp_path
+):
+    project = project.copy(tmp_path)
+    project.edit("member.py", "(10)", "(11)")
+    script = "import usps_srm; usps_srm.load_model('results/tiny', 'committee')"
+    refusal = project.python("-c", script, check=False).output  # this process has the old module
+    assert "member.trees has changed since deformation was fitted" in refusal
+    jobs = project.run("results/tiny/error_table.csv").training_jobs
+    assert {rule.partition("_")[2] for rule in jobs} == {"deformation", "committee"}
