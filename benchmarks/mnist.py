@@ -1,22 +1,18 @@
 """MNIST's 10,000 test digits, framed as USPS's are: other digits on which to develop."""
 
-import gzip
 from pathlib import Path
 
 import numpy as np
 
 from usps_srm.data.digits import Digits
 from usps_srm.data.pixels import to_images
+from usps_srm.data.readers import read_examples
 
 
 def load_mnist(folder: Path) -> Digits:
-    def read(name: str, header: int) -> np.ndarray:
-        return np.frombuffer(gzip.decompress((folder / name).read_bytes()), np.uint8, offset=header)
-
-    pictures = read("t10k-images-idx3-ubyte.gz", 16).reshape(-1, 28, 28)
-    labels = read("t10k-labels-idx1-ubyte.gz", 8).astype(np.int64)
-    images = np.concatenate([to_images(_around_ink(p)[None], (0, 255)) for p in pictures])
-    return Digits(images, labels, tuple("0123456789"))
+    mnist = read_examples(folder / "t10k-images-idx3-ubyte.gz", "test")
+    images = np.concatenate([to_images(_around_ink(p)[None], (0, 255)) for p in mnist.pixels])
+    return Digits(images, np.array(mnist.labels, np.int64), tuple("0123456789"))
 
 
 def _around_ink(picture: np.ndarray) -> np.ndarray:

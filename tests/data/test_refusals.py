@@ -4,6 +4,7 @@ import bz2
 import contextlib
 import gzip
 import io
+import pickle
 import zipfile
 
 import h5py
@@ -61,7 +62,7 @@ FAULTS = {
     "row 7: the label is missing": GOOD + b"#DIV/0!,0,0,0,0\n",
     "row 7: a row of totals": GOOD + b"Total,1,1,1,1\n",
     "row 7: the pixel 300 is outside.*pixel_range": GOOD + b"1,0,0,300,0\n",
-    "row 1: 5 pixels do not make a square": b"1,0,0,0,0,1\n2,0,0,0,1,0\n" * 2,
+    "row 1: 5 pixels do not make a square": b"1,0,0,0,0,1\n2,0,0,1,0,0\n" * 2,
     "has no labels": b"0,0,0,1\n0,0,1,0\n",
     "only one class": GOOD.replace(b"\n2,", b"\n1,"),
     "last column looks like the label": b"0,9,0,0,1\n0,0,9,0,2\n" * 5 + b"9,0,0,0,1\n",
@@ -71,7 +72,11 @@ FAULTS = {
     "limit of .* pixels an image": SVM + b"1 1:1 2000000000:1\n",
     "pickled": npz(x=IMAGES, y=LABELS.astype(object)),
     "4 images but 3 labels": npz(x=IMAGES, y=LABELS[:3]),
-    "cannot pair.*first, second": npz(first=IMAGES, second=LABELS),
+    "cannot pair.*first, second, third": npz(first=IMAGES, second=LABELS, third=LABELS),
+    "don't read.*a single picture.*We read CSV": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
+    "don't read.*binary.*We read CSV": gzip.compress(pickle.dumps(IMAGES)),
+    "don't read.*JSON": b'[{"label": 1, "pixels": [0, 0, 0, 1]}]',
+    "a different label in every row": b"".join(b"%d,0,0,1,0\n" % row for row in range(30)),
     "row 2: the label is missing": npz(x=IMAGES, y=[1, np.nan, 1, 2]),
     "not hold square grey images": npz(x=np.zeros((4, 8, 8, 3)), y=LABELS),
     "holds no images": npz(x=IMAGES[:0], y=LABELS[:0]),
@@ -96,6 +101,8 @@ def test_files(cause, tmp_path):
 def test_a_missing_file(tmp_path):
     with pytest.raises(UserError, match="absent: No such file"):
         describe(tmp_path / "absent")
+    with pytest.raises(UserError, match="File name too long"):
+        describe(tmp_path / ("a" * 300))
 
 
 def test_folders(tmp_path):
@@ -108,6 +115,9 @@ def test_folders(tmp_path):
         describe(tmp_path)
     Image.new("1", (5000, 5000)).save(picture)
     with pytest.raises(UserError, match=r"a\.png is over the limit"):
+        describe(tmp_path)
+    Image.new("L", (16, 16)).save(picture, "TIFF", append_images=[Image.new("L", (16, 16))])
+    with pytest.raises(UserError, match=r"a\.png has several pages"):
         describe(tmp_path)
     Image.effect_noise((64, 64), 50).save(picture)
     picture.write_bytes(picture.read_bytes()[:500])

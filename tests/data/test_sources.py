@@ -102,6 +102,13 @@ def test_failure_names_each_cause_and_both_ways_out(server, dead_server, tmp_pat
     assert not list(tmp_path.iterdir())
 
 
+def test_no_fault_of_the_library_stops_the_search(server, tmp_path, monkeypatch):
+    monkeypatch.delattr("requests.Response.iter_content")
+    for name, payload in PACKED.items():
+        (tmp_path / name).write_bytes(payload)
+    assert unpacked(fetch_files(FILES, [f"{server}/good", str(tmp_path)], tmp_path)) == CONTENT
+
+
 def test_a_download_and_a_file_put_by_hand_add_up(server, tmp_path):
     (tmp_path / "b").write_bytes(CONTENT["b.gz"])
     assert unpacked(fetch_files(FILES, [f"{server}/half"], tmp_path)) == CONTENT
@@ -116,6 +123,6 @@ def test_a_folder_under_home_is_not_copied_to_the_cache(tmp_path, monkeypatch):
 
 
 def test_the_job_accepts_the_real_files(usps_folder, tmp_path):
-    fetch.run([str(usps_folder)], tmp_path / "cache", tmp_path / "train", tmp_path / "test")
+    fetch.run([str(usps_folder)], [tmp_path / "train", tmp_path / "test"])
     for part in ("train", "test"):
         assert (tmp_path / part).read_bytes() == (usps_folder / f"zip.{part}.gz").read_bytes()

@@ -1,5 +1,6 @@
 # Get the digits, and keep the test labels apart from everything else.
 
+from usps_srm.data.readers.binary import idx_fellows
 from usps_srm.data.sources import USPS_FILES, holds_usps
 
 DATA_KEYS = {"dataset", "pixel_range", "label_column", "split", "train_size"}
@@ -11,6 +12,7 @@ else:
     # A user's files are no inputs: Snakemake would read braces in their names as wildcards.
     SOURCES = [CONFIG.train, CONFIG.test]
     OWN_FILES = list(filter(None, SOURCES))
+    OWN_FILES += [str(fellow) for file in OWN_FILES for fellow in idx_fellows(Path(file))]
 
 
 rule fetch_usps:

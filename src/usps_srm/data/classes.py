@@ -1,8 +1,8 @@
 """From labels as written to an ordered set of classes."""
 
+import textwrap
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from usps_srm.data.numerals import parse_number
 from usps_srm.errors import UserError
 
 _LARGEST_EXACT = 1e15  # beyond this, distinct labels could round to one float
-_LISTED = 12
-_LABEL_ADVICE = "In a table, the label comes first or in a column named label."
 
 
 def find_classes(train: Examples) -> tuple[str, ...]:
@@ -22,11 +20,9 @@ def find_classes(train: Examples) -> tuple[str, ...]:
     numeric = _all_numbers(written)
     names = {_class_name(label, numeric) for label in written}
     classes = tuple(sorted(names, key=float) if numeric else sorted(names))
-    if len(classes) < 2:
-        raise UserError(
-            f"{train.name} has only one class, {classes[0]!r}, and two or more are needed. "
-            + _LABEL_ADVICE
-        )
+    if len(classes) < 2 or len(classes) == len(train) > 20:
+        fault = "only one class" if len(classes) < 2 else "a different label in every row"
+        raise UserError(f"{train.name} has {fault}: {_spell(classes)}. Is label_column right?")
     check_limit(train.name, len(classes), MAX_CLASSES, "classes")
     return classes
 
@@ -49,21 +45,19 @@ def check_classes(train: Examples, labels: np.ndarray, classes: tuple[str, ...])
     """Warn of classes that look like typing slips. They may be meant, as "a" and "A" are."""
     counts = np.bincount(labels)
     look_alikes = Counter(map(_letters, classes))
+    is_alike = [
+        _as_number(name) is None and _letters(name) != "" and look_alikes[_letters(name)] > 1
+        for name in classes
+    ]
     doubts = {
-        "differs from another only in case or punctuation": [
-            position
-            for position, name in enumerate(classes)
-            if _as_number(name) is None and _letters(name) and look_alikes[_letters(name)] > 1
-        ],
-        "has only one example": np.flatnonzero(counts == 1).tolist(),
+        "differs from another only in case or punctuation": np.flatnonzero(is_alike),
+        "has only one example": np.flatnonzero(counts == 1),
     }
-    warnings = []
-    for doubt, positions in doubts.items():
-        if positions:
-            rarest = min(positions, key=lambda position: counts[position])
-            where = train.locate(int((labels == rarest).argmax()))
-            warnings.append(f"{where}: the class {classes[rarest]!r} {doubt}. Is it a slip?")
-    return warnings
+    rarest = {doubt: found[counts[found].argmin()] for doubt, found in doubts.items() if found.size}
+    return [
+        f"{train.locate(int((labels == c).argmax()))}: the class {classes[c]!r} {doubt}. A slip?"
+        for doubt, c in rarest.items()
+    ]
 
 
 def _letters(name: str) -> str:
@@ -86,13 +80,11 @@ def _class_name(label: str, numeric: bool) -> str:
     return str(int(number)) if number.is_integer() else repr(number)
 
 
-def _spell(classes: Sequence[str]) -> str:
-    return ", ".join(map(repr, classes[:_LISTED])) + (", ..." if len(classes) > _LISTED else "")
+def _spell(classes: tuple[str, ...]) -> str:
+    return textwrap.shorten(", ".join(map(repr, classes)), 100, placeholder=" ...")
 
 
 def _shift_advice(names: set[str], classes: tuple[str, ...]) -> str:
-    if _all_numbers(names | set(classes)):
-        for shift in (1, -1):
-            if {float(name) + shift for name in names} == set(map(float, classes)):
-                return " The labels look shifted by one: LIBSVM's USPS has 1-10 for the digits 0-9."
-    return ""
+    shifts = (1, -1) if _all_numbers({*names, *classes}) else ()
+    fits = any({float(name) + step for name in names} == {*map(float, classes)} for step in shifts)
+    return " The labels look shifted by one: LIBSVM's USPS has 1-10 for 0-9." if fits else ""

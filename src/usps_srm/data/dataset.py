@@ -53,10 +53,8 @@ def load_files(
 def load_bundled_digits(pixel_range: PixelRange | None) -> Dataset:
     from sklearn.datasets import load_digits
 
-    bundle = load_digits()
-    labels = [str(label) for label in bundle.target]
-    rows = range(1, len(labels) + 1)
-    examples = Examples("scikit-learn's digits", "bundled", bundle.images, labels, rows)
+    images, labels = (bundle := load_digits()).images, bundle.target.astype(str).tolist()
+    examples = Examples("scikit-learn's digits", "", images, labels, range(1, len(labels) + 1))
     return _assemble(examples, None, pixel_range)
 
 
@@ -65,9 +63,7 @@ def decode(examples: Examples, override: PixelRange | None, like: Decoded | None
     classes = like.digits.classes if like else find_classes(examples)
     pixel_range = like.pixel_range if like else settle_range(examples, override)
     labels = class_positions(examples, classes)
-    warnings = examples.warnings + check_range(
-        examples, pixel_range, is_override=override is not None
-    )
+    warnings = examples.warnings + check_range(examples, pixel_range, is_override=bool(override))
     if like is None:
         warnings += check_classes(examples, labels, classes)
     if like is None and override is None and pixel_range[0] > pixel_range[1]:
@@ -76,6 +72,8 @@ def decode(examples: Examples, override: PixelRange | None, like: Decoded | None
             "To keep them as they are, give pixel_range with the lower value first."
         )
     digits = Digits(to_images(examples.pixels, pixel_range), labels, classes)
+    if like and (change := _likely_change(like.digits, digits)):
+        warnings.append(f"{examples.name}: the images look {change} beside the training images.")
     return Decoded(digits, pixel_range, warnings)
 
 
@@ -101,13 +99,23 @@ def _assemble(train: Examples, test: Examples | None, override: PixelRange | Non
         train_digits, test_digits = decoded.digits, decoded_test.digits
         test_rows, split = np.arange(len(test)), None
         warnings = decoded.warnings + decoded_test.warnings
-    if repeated := _repeated_rows(train_digits, test_digits):
+    seen = {image.tobytes() for image in train_digits.images}
+    if repeated := [i for i, image in enumerate(test_digits.images) if image.tobytes() in seen]:
         first = (test or train).locate(int(test_rows[repeated[0]]))
         warnings.append(
             f"{len(repeated)} of {len(test_digits)} test images also occur in training, so the "
             f"test error may be too low. The first is {first}."
         )
     return Dataset(train_digits, test_digits, train.side, decoded.pixel_range, split, warnings)
+
+
+def _likely_change(train: Digits, test: Digits) -> str | None:
+    """What, if undone, brings the test images much nearer to their classes' mean images."""
+    means = np.stack([train.images[train.labels == c].mean(0) for c in range(len(train.classes))])
+    changed = {"transposed": means.mT, "inverted": -means, "transposed and inverted": -means.mT}
+    gaps = {name: np.square(test.images - changed[name][test.labels]).mean() for name in changed}
+    best = min(gaps, key=gaps.__getitem__)
+    return best if gaps[best] < 0.9 * np.square(test.images - means[test.labels]).mean() else None
 
 
 def _split_rows(name: str, digits: Digits) -> tuple[np.ndarray, np.ndarray]:
@@ -126,8 +134,3 @@ def _split_rows(name: str, digits: Digits) -> tuple[np.ndarray, np.ndarray]:
         random_state=SPLIT_SEED,
     )
     return np.sort(train_rows), np.sort(test_rows)
-
-
-def _repeated_rows(train: Digits, test: Digits) -> list[int]:
-    seen = {image.tobytes() for image in train.images}
-    return [row for row, image in enumerate(test.images) if image.tobytes() in seen]

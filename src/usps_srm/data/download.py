@@ -1,16 +1,16 @@
 """One download that gives up when it stalls, or when it cannot finish in time."""
 
-import threading
+import sys
 import time
-from concurrent.futures import Future
+from contextlib import suppress
+from queue import Empty, Queue
+from threading import Thread
 
 import requests
-import urllib3
 from tqdm import tqdm
 
 MAX_DOWNLOAD_BYTES = 1 << 25
-_CHUNK_BYTES = 1 << 16
-_POLL_SECONDS = 0.05
+_CHUNK_BYTES = 1 << 10  # small, since a chunk shows only once it is full
 
 
 class SourceError(Exception):
@@ -20,70 +20,40 @@ class SourceError(Exception):
 def download(url: str, bytes_to_go: int, patience: float, deadline: float) -> bytes:
     """Give up after `patience` seconds of silence, or at a pace that would not bring
     `bytes_to_go` (this file and those after it) by `deadline`, a `time.monotonic` reading."""
-    received = bytearray()
-    abandoned = threading.Event()
-    outcome: Future[None] = Future()
-
-    def receive() -> None:
-        try:
-            _receive(url, received, patience, abandoned)
-            outcome.set_result(None)
-        except Exception as error:
-            outcome.set_exception(error)
-
+    print(f"Downloading {url}", file=sys.stderr)
     # Socket time-outs bound neither a name look-up nor dripping headers, so a thread does the
-    # waiting and this one keeps the clock.
-    worker = threading.Thread(target=receive, daemon=True)
-    worker.start()
+    # waiting and this one keeps the clock. The queue's bound halts a thread that is given up.
+    arrivals: Queue[bytes | SourceError] = Queue(maxsize=100)
+    Thread(target=_receive, args=(url, 2 * patience, arrivals), daemon=True).start()
+    received, start = bytearray(), time.monotonic()
+    with suppress(Empty), tqdm(unit="B", unit_scale=True, mininterval=1, delay=0.5) as progress:
+        while (left := deadline - time.monotonic()) > 0:
+            spent = time.monotonic() - start
+            if spent > patience and (bytes_to_go - len(received)) * spent > len(received) * left:
+                break
+            chunk = arrivals.get(timeout=min(patience, left))
+            if isinstance(chunk, SourceError):
+                raise chunk
+            if not chunk or len(received) > MAX_DOWNLOAD_BYTES:
+                return bytes(received)
+            received += chunk
+            progress.update(len(chunk))
+    spent = time.monotonic() - start
+    raise SourceError(f"timed out or too slow, at {len(received):,} bytes in {spent:.0f} s")
+
+
+def _receive(url: str, timeout: float, arrivals: Queue[bytes | SourceError]) -> None:
+    """Chunks, and then an empty one or the fault."""
     try:
-        _watch(worker, received, url.rpartition("/")[2], bytes_to_go, patience, deadline)
-    finally:
-        abandoned.set()
-    outcome.result()
-    return bytes(received)
-
-
-def _watch(
-    worker: threading.Thread,
-    received: bytearray,
-    title: str,
-    bytes_to_go: int,
-    patience: float,
-    deadline: float,
-) -> None:
-    start = last_progress = time.monotonic()
-    seen = 0
-    with tqdm(desc=title, unit="B", unit_scale=True, mininterval=1, delay=0.5) as progress:
-        while worker.is_alive():
-            now, size = time.monotonic(), len(received)
-            if size > seen:
-                progress.update(size - seen)
-                seen, last_progress = size, now
-            if now - last_progress > patience:
-                raise SourceError(f"timed out, with no data for {patience:.0f} s")
-            is_behind = (bytes_to_go - size) * (now - start) > size * (deadline - now)
-            if now > deadline or (now - start > patience and is_behind):
-                raise SourceError(f"too slow, at {size:,} bytes in {now - start:.0f} s")
-            worker.join(_POLL_SECONDS)
-
-
-def _receive(url: str, received: bytearray, patience: float, abandoned: threading.Event) -> None:
-    try:
-        with requests.get(url, stream=True, timeout=2 * patience) as response:
-            if not response.ok:
-                raise SourceError(f"HTTP {response.status_code} {response.reason}")
-            # read1 returns what has arrived, where iter_content waits for a full chunk.
-            while not abandoned.is_set() and (chunk := response.raw.read1(_CHUNK_BYTES, True)):
-                received += chunk
-                if len(received) > MAX_DOWNLOAD_BYTES:
-                    raise SourceError("far larger than the file should be")
-    except (requests.RequestException, ValueError) as error:
-        raise SourceError(f"cannot connect ({_root_cause(error)})") from error
-    except urllib3.exceptions.HTTPError as error:
-        raise SourceError(f"truncated after {len(received):,} bytes") from error
-
-
-def _root_cause(error: BaseException) -> BaseException:
-    while cause := error.__cause__ or error.__context__:
-        error = cause
-    return error
+        with requests.get(url, stream=True, timeout=timeout) as response:
+            for chunk in response.iter_content(_CHUNK_BYTES) if response.ok else []:
+                arrivals.put(chunk)
+        status = SourceError(f"HTTP {response.status_code} {response.reason}")
+        arrivals.put(b"" if response.ok else status)
+    except requests.exceptions.ChunkedEncodingError:
+        arrivals.put(SourceError("truncated"))
+    except Exception as caught:  # whatever it is, the next source is worth a try
+        error: BaseException = caught
+        while cause := error.__cause__ or error.__context__:
+            error = cause
+        arrivals.put(SourceError(f"cannot connect ({error})"))

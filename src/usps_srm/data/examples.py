@@ -22,6 +22,7 @@ class Examples:
     warnings: list[str] = field(default_factory=list)
     has_test_part: bool = False
     first_index: int | None = None  # of a LIBSVM file, if its indices show it
+    unit: int = 1  # what the stored values were divided by: 257 brings 16 bits to 0-255
 
     def __len__(self) -> int:
         return len(self.pixels)
@@ -41,8 +42,6 @@ def is_square(pixel_count: int) -> bool:
 
 def square_side(where: str, pixel_count: int, advice: str = "") -> int:
     if not is_square(pixel_count):
-        raise UserError(
-            f"{where}: {pixel_count} pixels do not make a square image "
-            f"(16x16 has 256, 28x28 has 784). {advice}".rstrip()
-        )
+        fault = f"{pixel_count} pixels do not make a square image (16x16 has 256, 28x28 has 784)."
+        raise UserError(f"{where}: {fault} {advice}".rstrip())
     return math.isqrt(pixel_count)

@@ -18,6 +18,10 @@ def check_limit(name: str, amount: int, limit: int, unit: str) -> None:
         raise UserError(f"{name} is over the limit of {limit:,} {unit}.")
 
 
+def check_bytes(name: str, amount: int) -> None:
+    check_limit(name, amount, MAX_BYTES, "bytes once decompressed")
+
+
 def check_size(name: str, images: int, pixels_each: int) -> None:
     check_limit(name, images, MAX_IMAGES, "images")
     check_limit(name, pixels_each, MAX_SIDE**2, "pixels an image")

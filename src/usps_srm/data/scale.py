@@ -18,22 +18,21 @@ _OVERRIDE = "set pixel_range=[LOW,HIGH] (for `check`: --pixel-range LOW HIGH)"
 def settle_range(train: Examples, override: PixelRange | None) -> PixelRange:
     """The narrowest known scale that fits, reversed for dark ink on light paper."""
     if override is not None:
-        return checked_range(override)
-    outside = {scale: _outside(train, scale) for scale in KNOWN_SCALES}
-    low, high = min(outside, key=lambda scale: outside[scale].sum())
-    if outside[low, high].any():
+        background, ink = checked_range(override)
+        return background / train.unit, ink / train.unit
+    low, high = min(KNOWN_SCALES, key=lambda scale: _outside(train, scale).any(axis=(1, 2)).sum())
+    if fault := _first_outside(train, (low, high)):
         raise UserError(
-            f"{_first_outside(train, (low, high))}, and no usual scale ([-1, 1], [0, 1], 0 to 16, "
-            f"0 to 255) fits the file. Mend the pixel, or {_OVERRIDE}."
+            f"{fault}, and no usual scale ([-1, 1], [0, 1], 0 to 16, 0 to 255) fits the file. "
+            f"Mend the pixel, or {_OVERRIDE}."
         )
-    return (high, low) if _border_level(train, (low, high)) > _LIGHT else (low, high)
+    return (high, low) if np.median(_border_levels(train, (low, high))) > _LIGHT else (low, high)
 
 
 def check_range(examples: Examples, pixel_range: PixelRange, *, is_override: bool) -> list[str]:
     """Refuse pixels outside an inferred range, and return warnings of a likely misfit."""
     warnings = []
-    if _outside(examples, pixel_range).any():
-        fault = _first_outside(examples, pixel_range)
+    if fault := _first_outside(examples, pixel_range):
         if not is_override:
             raise UserError(
                 f"{fault}, the scale of the training file. "
@@ -46,13 +45,13 @@ def check_range(examples: Examples, pixel_range: PixelRange, *, is_override: boo
             f"{examples.name}: most images are faint on the scale {spell_range(pixel_range)}. "
             f"Look for a stray large pixel or files on different scales, or {_OVERRIDE}."
         )
-    elif _border_level(examples, pixel_range) > _FAINT:
+    elif np.median(borders := _border_levels(examples, pixel_range)) > _FAINT:
         warnings.append(
             f"{examples.name}: the images' borders are far from the background of the scale "
             f"{spell_range(pixel_range)}. Training and test images need the same scale and the "
             f"same background; if that scale is wrong, {_OVERRIDE}."
         )
-    elif (inverted := _border_levels(examples, pixel_range) > _INVERTED).any():
+    elif (inverted := borders > _INVERTED).any():
         warnings.append(
             f"{inverted.sum()} of {len(examples)} images seem to have ink and background swapped. "
             f"The first is {examples.locate(int(inverted.argmax()))}."
@@ -65,26 +64,17 @@ def spell_range(pixel_range: PixelRange) -> str:
 
 
 def _outside(examples: Examples, pixel_range: PixelRange) -> np.ndarray:
-    """(n,) bool: the images with a pixel outside the range."""
-    low, high = _with_slack(pixel_range)
-    return (examples.pixels.min(axis=(1, 2)) < low) | (examples.pixels.max(axis=(1, 2)) > high)
-
-
-def _first_outside(examples: Examples, pixel_range: PixelRange) -> str:
-    low, high = _with_slack(pixel_range)
-    index = int(_outside(examples, pixel_range).argmax())
-    image = examples.pixels[index]
-    value = float(image[(image < low) | (image > high)][0])
-    return f"{examples.locate(index)}: the pixel {value:g} is outside {spell_range(pixel_range)}"
-
-
-def _with_slack(pixel_range: PixelRange) -> tuple[float, float]:
     low, high = sorted(pixel_range)
-    return low - _SLACK * (high - low), high + _SLACK * (high - low)
+    slack = _SLACK * (high - low)
+    return (examples.pixels < low - slack) | (examples.pixels > high + slack)
 
 
-def _border_level(examples: Examples, pixel_range: PixelRange) -> float:
-    return float(np.median(_border_levels(examples, pixel_range)))
+def _first_outside(examples: Examples, pixel_range: PixelRange) -> str | None:
+    if not (outside := _outside(examples, pixel_range)).any():
+        return None
+    where = examples.locate(int(outside.argmax()) // examples.side**2)
+    value = float(examples.pixels.flat[outside.argmax()])
+    return f"{where}: the pixel {value:g} is outside {spell_range(pixel_range)}"
 
 
 def _border_levels(examples: Examples, pixel_range: PixelRange) -> np.ndarray:

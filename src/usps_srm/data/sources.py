@@ -7,8 +7,8 @@ import sys
 import time
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from usps_srm.data.download import MAX_DOWNLOAD_BYTES, SourceError, download
 from usps_srm.errors import UserError
@@ -19,8 +19,7 @@ PATIENCE_SECONDS = 10.0
 CACHE = Path("resources/usps")
 
 
-@dataclass(frozen=True)
-class KnownFile:
+class KnownFile(NamedTuple):
     name: str
     sha256: str  # once decompressed: copies with other gzip bytes are in circulation
     size: int  # compressed, roughly
@@ -36,10 +35,9 @@ USPS_FILES = (
 )
 
 
-def fetch_usps(sources: Sequence[str], cache: Path = CACHE) -> tuple[bytes, bytes]:
+def fetch_usps(sources: Sequence[str], cache: Path = CACHE) -> list[bytes]:
     """The training and test files, gzipped. Downloads are also kept in `cache`."""
-    train, test = fetch_files(USPS_FILES, sources, cache)
-    return train, test
+    return fetch_files(USPS_FILES, sources, cache)
 
 
 def holds_usps(folder: Path) -> bool:
@@ -67,7 +65,8 @@ def fetch_files(
             for file in [file for file in files if file not in found]:
                 if _is_url(source):
                     bytes_to_go = sum(other.size for other in files if other not in found)
-                    found[file] = _from_server(source, file, bytes_to_go, patience, deadline)
+                    url = f"{source.rstrip('/')}/{file.name}"
+                    found[file] = _verified(download(url, bytes_to_go, patience, deadline), file)
                     _keep(cache / file.name, found[file])
                 else:
                     found[file] = _from_folder(source, file)
@@ -75,30 +74,15 @@ def fetch_files(
             failures.append(f"  {source}: {file.name}: {error}")
         else:
             return [found[file] for file in files]
-    raise UserError(
-        "\n".join(
-            [
-                "Could not get the USPS digits. Tried:",
-                *failures,
-                f"Put {' and '.join(file.name for file in files)} in {cache} by hand and run "
-                "again, or run offline on scikit-learn's digits with `--config dataset=digits`.",
-            ]
-        )
+    advice = (
+        f"Put {' and '.join(file.name for file in files)} in {cache} by hand and run again, or "
+        "run offline on scikit-learn's digits with `--config dataset=digits`."
     )
+    raise UserError("\n".join(["Could not get the USPS digits. Tried:", *failures, advice]))
 
 
 def _is_url(source: str) -> bool:
     return source.lower().startswith(("http://", "https://"))
-
-
-def _from_server(
-    prefix: str, file: KnownFile, bytes_to_go: int, patience: float, deadline: float
-) -> bytes:
-    if patience <= 0:
-        raise SourceError("not tried, as the time ran out")
-    url = f"{prefix.rstrip('/')}/{file.name}"
-    print(f"Downloading {url}", file=sys.stderr)
-    return _verified(download(url, bytes_to_go, patience, deadline), file)
 
 
 def _from_folder(folder: str, file: KnownFile) -> bytes:

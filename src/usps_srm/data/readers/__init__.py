@@ -5,14 +5,15 @@ from pathlib import Path
 import numpy as np
 
 from usps_srm.data.examples import Examples, Part
-from usps_srm.data.readers.arrays import is_hdf5, is_npz, read_hdf5, read_npy, read_npz
-from usps_srm.data.readers.content import read_content, text_lines
+from usps_srm.data.limits import check_size
+from usps_srm.data.readers.arff import ARFF_START, read_arff
+from usps_srm.data.readers.arrays import pair_arrays
+from usps_srm.data.readers.binary import open_arrays
+from usps_srm.data.readers.content import decoding, read_content, refuse_other_forms
 from usps_srm.data.readers.folder import read_folder
-from usps_srm.data.readers.libsvm import is_libsvm, read_libsvm
+from usps_srm.data.readers.libsvm import LIBSVM_ROW, read_libsvm
 from usps_srm.data.readers.table import read_table
 from usps_srm.errors import UserError
-
-_HEAD_BYTES = 1 << 16
 
 
 def read_examples(
@@ -22,8 +23,9 @@ def read_examples(
     examples = read_images(path, part, like, label_column)
     if not examples.labels:
         raise UserError(
-            f"{examples.name} has no labels. A table needs a column of them, a folder one "
-            "subfolder for each class, and arrays a second one: numpy.savez(FILE, x=X, y=y)."
+            f"{examples.name} has no labels. A table needs a label_column, a folder one subfolder "
+            "for each class, an IDX file such as t10k-images its t10k-labels beside it, and an "
+            "array a second one, as in numpy.savez(FILE, x=images, y=labels)."
         )
     return examples
 
@@ -39,36 +41,26 @@ def read_images(
     """
     path = path.expanduser()
     try:
-        examples = (
-            read_folder(path) if path.is_dir() else _read_file(path, part, like, label_column)
-        )
+        found = read_folder(path) if path.is_dir() else _read_file(path, part, like, label_column)
     except OSError as error:
         raise UserError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
-    if not len(examples):
-        raise UserError(f"{examples.name} holds no images.")
-    finite = np.isfinite(examples.pixels).all(axis=(1, 2))
-    if not finite.all():
-        raise UserError(
-            f"{examples.locate(int(finite.argmin()))}: a pixel is missing or not finite."
-        )
-    return examples
+    if not len(found):
+        raise UserError(f"{found.name} holds no images.")
+    check_size(found.name, len(found), found.side**2)
+    if not (finite := np.isfinite(found.pixels).all(axis=(1, 2))).all():
+        raise UserError(f"{found.locate(int(finite.argmin()))}: a pixel is missing or not finite.")
+    return found
 
 
+@np.errstate(over="ignore")  # a pixel too large for float32 is refused above, as not finite
 def _read_file(path: Path, part: Part, like: Examples | None, label_column: str | None) -> Examples:
     name, content = str(path), read_content(path)
-    if is_npz(content):
-        return read_npz(name, content, part)
-    if is_hdf5(content):
-        return read_hdf5(name, content, part)
-    if content.startswith(b"\x93NUMPY"):
-        return read_npy(name, content)
-    if _is_web_page(content):
-        raise UserError(f"{name} is an HTML or XML page, not data: probably a failed download.")
-    if is_libsvm(text_lines(name, content)):
+    with decoding(name):
+        if opened := open_arrays(path, content):
+            return pair_arrays(name, *opened, part)
+    refuse_other_forms(name, content)
+    if ARFF_START.match(content):
+        return read_arff(name, content, part, label_column)
+    if LIBSVM_ROW.search(content, endpos=1 << 18):
         return read_libsvm(name, content, like)
-    return read_table(name, content, label_column)
-
-
-def _is_web_page(content: bytes) -> bool:
-    head = content[:_HEAD_BYTES].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
-    return head.startswith((b"<!", b"<html", b"<head", b"<body", b"<?xml", b"<h1", b"<title"))
+    return read_table(name, content, part, label_column)

@@ -10,8 +10,6 @@ from usps_srm.errors import UserError
 
 # In order of precedence: a comma may be decimal, and a space may pad any other separator.
 SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars", ",": "commas", " ": "spaces"}
-_SAMPLE_LINES = 60
-_SAMPLE_CHARACTERS = 1000
 
 
 class Row(NamedTuple):
@@ -20,8 +18,7 @@ class Row(NamedTuple):
 
 
 def find_separator(lines: Iterable[str]) -> str:
-    filled = (line[:_SAMPLE_CHARACTERS] for line in lines if line.strip())
-    sample = list(islice(filled, _SAMPLE_LINES))
+    sample = list(islice((line[:1000] for line in lines if line.strip()), 60))
     scores = {separator: _count_numbers(sample, separator) for separator in SEPARATORS}
     return next(separator for separator in scores if 2 * scores[separator] >= max(scores.values()))
 

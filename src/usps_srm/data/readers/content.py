@@ -6,102 +6,92 @@ import io
 import lzma
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import Any
 
-from usps_srm.data.limits import (
-    EXPANSION_FREE_BYTES,
-    MAX_BYTES,
-    MAX_EXPANSION,
-    MAX_LINE_BYTES,
-    MAX_LINES,
-    check_limit,
-)
+from usps_srm.data import limits
+from usps_srm.data.limits import check_bytes, check_limit
 from usps_srm.errors import UserError
 
 ZIP_MAGIC = b"PK\x03\x04"
-HDF5_MAGIC = b"\x89HDF\r\n\x1a\n"
-DAMAGE = (EOFError, OSError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
-_BZIP2_MAGIC = re.compile(rb"BZh[1-9]")
-_CHUNK_BYTES = 1 << 20
-_FORMS = "CSV, TSV, ESL or LIBSVM text, .npz, HDF5 or a folder of images"
+FORMS = "We read CSV, TSV, ESL, LIBSVM, ARFF, IDX, MATLAB, .npz, HDF5 and folders of images."
+_CODECS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ\0": lzma}
+_BINARY = rb"(?!\xff\xfe|\xfe\xff).{0,4096}[\0-\x08]"  # a control byte, outside UTF-16
+_OTHER_FORMS = {
+    rb"(?i)(\xef\xbb\xbf)?\s*<(!|html|head|body|\?xml|h1|title)": "HTML or XML: a failed download?",
+    rb"\x89PNG|\xff\xd8\xff|GIF8|II\*\0|MM\0\*|BM....\0\0|RIFF....WEBP": "a single picture.",
+    rb".{257}ustar": "a tar archive. Unpack it first.",
+    rb'\s*(\{\s*"|\[\s*[\[{])': "JSON.",
+    rb"%PDF|" + _BINARY: "binary, such as R's data, a pickle, Parquet or an old workbook.",
+}
 
 
 def read_content(path: Path) -> bytes:
-    check_limit(str(path), path.stat().st_size, MAX_BYTES, "bytes")
-    with path.open("rb") as file:
-        try:
-            with _decompressed(str(path), file) as stream:
-                content = _read_within_limits(str(path), stream, file)
-        except DAMAGE as error:
-            raise UserError(f"{path} is truncated or damaged: {error}.") from error
-    if not content or content.isspace():
+    name, content = str(path), io.BytesIO()
+    check_limit(name, path.stat().st_size, limits.MAX_BYTES, "bytes")
+    with path.open("rb") as file, decoding(name), _decompressed(name, file) as stream:
+        lines = unbroken_bytes = 0
+        while chunk := stream.read(1 << 20):
+            content.write(chunk)
+            check_bytes(name, content.tell())
+            # The limits below stop most compression bombs long before that one.
+            if content.tell() > limits.EXPANSION_FREE_BYTES:
+                growth = content.tell() // file.tell()
+                check_limit(name, growth, limits.MAX_EXPANSION, "times its size once decompressed")
+            if not re.match(_BINARY, content.getbuffer(), re.DOTALL):
+                lines += (line_ends := max(chunk.count(b"\n"), chunk.count(b"\r")))
+                unbroken_bytes = 0 if line_ends else unbroken_bytes + len(chunk)
+                check_limit(name, lines, limits.MAX_LINES, "lines")
+                check_limit(name, unbroken_bytes, limits.MAX_LINE_BYTES, "bytes a line")
+    if not content.tell() or content.getvalue().isspace():
         raise UserError(f"{path} is empty.")
-    return content
+    return content.getvalue()
+
+
+def refuse_other_forms(name: str, content: bytes) -> None:
+    for start, form in _OTHER_FORMS.items():
+        if re.match(start, content, re.DOTALL):
+            raise UserError(f"{name} is in a form that we don't read. It is {form} {FORMS}")
 
 
 def text_lines(name: str, content: bytes) -> Iterator[str]:
     text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", errors="replace")
     for number, line in enumerate(text, start=1):
         if "\N{REPLACEMENT CHARACTER}" in line or "\0" in line:
-            raise UserError(
-                f"{name}, row {number}: this is not UTF-8 text. In a spreadsheet, save as "
-                f'"CSV UTF-8". The forms that can be read are {_FORMS}.'
-            )
+            raise UserError(f'{name}, row {number}: this is not UTF-8. Save it as "CSV UTF-8".')
         yield line
 
 
-def count_line_ends(content: bytes) -> int:
-    return max(content.count(b"\n"), content.count(b"\r"))
+@contextmanager
+def decoding(name: str) -> Iterator[None]:
+    """Name the file, whichever of its many errors a library raises on a bad one."""
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:
+        if "allow_pickle" in str(error):
+            advice = "Save arrays of numbers or text, as with labels.astype(str)."
+            raise UserError(f"{name} holds pickled objects, which are unsafe. {advice}") from error
+        fault = "over the limit" if "decompression bomb" in str(error) else "truncated or damaged"
+        raise UserError(f"{name} is {fault}: {error!s:.200}.") from error
 
 
-def _decompressed(name: str, file: io.BufferedReader) -> IO[bytes] | io.BufferedIOBase:
+def _decompressed(name: str, file: io.BufferedReader) -> Any:
+    """Of a zip archive, its one file or, for `.npz`, the archive itself."""
     magic = file.peek(8)
-    if magic.startswith(b"\x1f\x8b"):
-        return gzip.GzipFile(fileobj=file)
-    if _BZIP2_MAGIC.match(magic):
-        return bz2.BZ2File(file)
-    if magic.startswith(b"\xfd7zXZ\0"):
-        return lzma.LZMAFile(file)
-    if magic.startswith(ZIP_MAGIC):
-        return _zip_member(name, file)
-    return file
-
-
-def _zip_member(name: str, file: IO[bytes]) -> IO[bytes]:
-    """The one file in a zip archive or, for `.npz`, the archive itself."""
+    if not magic.startswith(ZIP_MAGIC):
+        return next((_CODECS[key].open(file) for key in _CODECS if magic.startswith(key)), file)
     archive = zipfile.ZipFile(file)
     members = [m for m in archive.namelist() if not (m.endswith("/") or m.startswith("__MACOSX"))]
+    check_bytes(name, sum(member.file_size for member in archive.infolist()))
     if any(member.endswith(".npy") for member in members):
         file.seek(0)
         return file
     if "xl/workbook.xml" in members or "content.xml" in members:
-        raise UserError(f'{name} is a spreadsheet\'s workbook. Save it as "CSV UTF-8".')
+        raise UserError(f"{name} is a spreadsheet's workbook. Save it as CSV. {FORMS}")
     if len(members) != 1:
-        raise UserError(f"{name} is an archive of {len(members)} files. Unpack it first.")
-    check_limit(name, archive.getinfo(members[0]).file_size, MAX_BYTES, "bytes once decompressed")
+        raise UserError(f"{name} is an archive of {len(members)} files. Unpack it first. {FORMS}")
     return archive.open(members[0])
-
-
-def _read_within_limits(name: str, stream: IO[bytes] | io.BufferedIOBase, file: IO[bytes]) -> bytes:
-    content = io.BytesIO()
-    chunk = stream.read(_CHUNK_BYTES)
-    is_text = not chunk.startswith((ZIP_MAGIC, HDF5_MAGIC))
-    lines = unbroken_bytes = 0
-    while chunk:
-        check_limit(name, content.tell() + len(chunk), MAX_BYTES, "bytes once decompressed")
-        # The limits below stop most compression bombs long before that one.
-        if content.tell() > EXPANSION_FREE_BYTES:
-            expansion = content.tell() // file.tell()
-            check_limit(name, expansion, MAX_EXPANSION, "times its size once decompressed")
-        if is_text:
-            line_ends = count_line_ends(chunk)
-            lines += line_ends
-            unbroken_bytes = 0 if line_ends else unbroken_bytes + len(chunk)
-            check_limit(name, lines, MAX_LINES, "lines")
-            check_limit(name, unbroken_bytes, MAX_LINE_BYTES, "bytes a line")
-        content.write(chunk)
-        chunk = stream.read(_CHUNK_BYTES)
-    return content.getvalue()

@@ -4,14 +4,21 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
+
 from usps_srm.data.examples import is_square, square_side
 from usps_srm.data.numerals import is_missing, parse_number
+from usps_srm.data.readers.arrays import is_one_hot
 from usps_srm.data.readers.cells import Row
+from usps_srm.data.readers.content import FORMS
 from usps_srm.errors import UserError
 
-_LABEL_NAMES = ("label", "labels", "class", "target", "digit", "y")  # in order of precedence
+LABEL_NAMES = ("label", "labels", "class", "target", "digit", "y")  # in order of precedence
 _ROW_NUMBER_NAME = re.compile(r"unnamed: ?\d+(\.\d+)?|index|id|row|rownames?|\.\.\.1|#")
 _NUMBERED_NAME = re.compile(r"(\D*)([0-9]{1,9})")
+
+Columns = list[list[str]]
+Assignment = tuple[list[int], list[int]]  # the columns of the labels, and of the pixels
 
 
 @dataclass(frozen=True)
@@ -19,9 +26,8 @@ class Layout:
     first_row: int  # the line on which the images start
     header: list[str] | None
     width: int
-    needed_width: int  # up to the last column that is read
-    label: int | None
-    label_is_named: bool
+    labels: list[int]  # none, one, or one for each class
+    is_assumed: bool  # that the labels come first
     pixels: list[int]
     side: int
 
@@ -32,26 +38,31 @@ def find_layout(name: str, sample: list[Row], label_column: str | None) -> Layou
         start += 1
     body = [row for row in sample[start:] if is_data(row.cells)]
     if not body:
-        seen = (
-            f" Row {sample[-1].number} starts {[c[:20] for c in sample[-1].cells[:4]]}."
-            if sample
-            else ""
-        )
-        raise UserError(f"{name} has no rows of pixels: a label and then plain numbers.{seen}")
+        first = " ".join(sample[0].cells) if sample else ""
+        raise UserError(f"{name} has no rows of pixels. It starts {first[:80]!r}. {FORMS}")
     width = Counter(filled_width(row.cells) for row in body).most_common(1)[0][0]
     header = _find_header(sample[:start], width)
     names = _column_names(header, width)
-    width = len(names)
-    columns = [[row.cells[i] for row in body if i < len(row.cells)] for i in range(width)]
-    label, pixels = _assign_columns(name, names, columns, label_column)
-    advice = "Besides the pixels, a row holds a label and at most a row number."
+    columns = [[row.cells[i] for row in body if i < len(row.cells)] for i in range(len(names))]
+    told = (label_column or "").strip().lower()
+    wanted = LABEL_NAMES if told in ("", "first", "last") else (told,)
+    label_name = next((candidate for candidate in wanted if candidate in names), None)
+    if wanted != LABEL_NAMES and not label_name:
+        raise UserError(f"{name} has no column named {label_column!r}. Mend label_column.")
+    if names.count(label_name or "label") > 1:
+        raise UserError(f"{name} has more than one column named {label_name}.")
+    kept = _without_row_numbers(names, columns)
+    if label_name:
+        labels, pixels = _around_name(names.index(label_name), kept, names, columns)
+    else:
+        labels, pixels = _by_position(kept, columns, is_last=told == "last")
+    advice = "Besides the pixels, a row holds a label, or one-hot ones, and at most a row number."
     return Layout(
         first_row=sample[start - 1].number + 1 if start else 1,
         header=header.cells if header else None,
-        width=width,
-        needed_width=max([label or 0, *pixels]) + 1,
-        label=label,
-        label_is_named=label is None or bool(label_column) or names[label] in _LABEL_NAMES,
+        width=len(names),
+        labels=labels,
+        is_assumed=len(labels) == 1 and not (told or label_name),
         pixels=_in_numbered_order(pixels, names),
         side=square_side(f"{name}, row {body[0].number}", len(pixels), advice),
     )
@@ -65,10 +76,7 @@ def is_data(cells: list[str]) -> bool:
 
 
 def filled_width(cells: list[str]) -> int:
-    width = len(cells)
-    while width and not cells[width - 1].strip():
-        width -= 1
-    return width
+    return next((width for width in range(len(cells), 0, -1) if cells[width - 1].strip()), 0)
 
 
 def _is_numbered_header(cells: list[str]) -> bool:
@@ -97,49 +105,41 @@ def _column_names(header: Row | None, width: int) -> list[str]:
     return names + [""] * (width - len(names))
 
 
-def _assign_columns(
-    name: str, names: list[str], columns: list[list[str]], label_column: str | None
-) -> tuple[int | None, list[int]]:
-    """The label's column and the pixels' columns."""
-    kept = [
-        i
-        for i, column in enumerate(columns)
-        if (names[i] or any(map(str.strip, column))) and not _ROW_NUMBER_NAME.fullmatch(names[i])
-    ]
-    if not kept:
-        raise UserError(f"{name} has no columns of pixels.")
-    if names[kept[0]] == "" and any(names) and is_square(len(kept) - 2):
-        del kept[0]  # pandas's index, whose values repeat after a concat
-    wanted = (label_column or "").strip().lower()
-    by_name = wanted not in ("", "first", "last")
-    if by_name and wanted not in names:
-        raise UserError(f"{name} has no column named {label_column!r}. Mend label_column.")
-    label_name = wanted if by_name else next((n for n in _LABEL_NAMES if n in names), None)
-    if label_name is None:
-        if is_square(len(kept)):
-            return None, kept
-        if is_square(len(kept) - 2) and _identifies_rows(columns[kept[0]]):
-            del kept[0]
-        return (kept[-1], kept[:-1]) if wanted == "last" else (kept[0], kept[1:])
-    if names.count(label_name) > 1:
-        raise UserError(f"{name} has more than one column named {label_name}.")
-    label = names.index(label_name)
+def _without_row_numbers(names: list[str], columns: Columns) -> list[int]:
+    kept = [i for i, column in enumerate(columns) if names[i] or any(map(str.strip, column))]
+    kept = [i for i in kept if not _ROW_NUMBER_NAME.fullmatch(names[i])]
+    has_spare = kept and not (is_square(len(kept)) or is_square(len(kept) - 1))
+    # pandas's index has no heading, and its values repeat after a concat.
+    return kept[1:] if has_spare and any(names) and not names[kept[0]] else kept
+
+
+def _around_name(label: int, kept: list[int], names: list[str], columns: Columns) -> Assignment:
     pixels = [i for i in kept if i != label]
-    if not is_square(len(pixels)):
-        pixels = [i for i in pixels if not _is_remark(columns[i])]
+    if not is_square(len(pixels)):  # leave out text such as file names, and other labels
+        pixels = [i for i in pixels if {*map(parse_number, columns[i])} - {None}]
+        pixels = [i for i in pixels if names[i] not in LABEL_NAMES]
     if is_square(len(pixels) - 1) and _identifies_rows(columns[pixels[0]]):
         del pixels[0]
-    return label, pixels
+    return [label], pixels
+
+
+def _by_position(kept: list[int], columns: Columns, is_last: bool) -> Assignment:
+    if is_square(len(kept)):
+        return [], kept
+    if is_square(len(kept) - 2) and _identifies_rows(columns[kept[0]]):
+        kept = kept[1:]
+    for count in range(2, 100) if not is_square(len(kept) - 1) else ():
+        for labels, pixels in (kept[-count:], kept[:-count]), (kept[:count], kept[count:]):
+            if is_square(len(pixels)):
+                marks = np.array([*zip(*(columns[i] for i in labels), strict=False)], ndmin=2)
+                if marks.size and is_one_hot(np.vectorize(parse_number, [float])(marks)):
+                    return labels, pixels
+    return (kept[-1:], kept[:-1]) if is_last else (kept[:1], kept[1:])
 
 
 def _identifies_rows(column: list[str]) -> bool:
     numbers = (parse_number(cell) for cell in column)
     return len(set(column)) == len(column) and all(n is None or n.is_integer() for n in numbers)
-
-
-def _is_remark(column: list[str]) -> bool:
-    """A column with no number in it, such as file names."""
-    return all(parse_number(cell) is None for cell in column)
 
 
 def _in_numbered_order(pixels: list[int], names: list[str]) -> list[int]:

@@ -1,113 +1,117 @@
 """One image a row: ESL's text, and CSV or TSV as pandas, R and spreadsheets save them."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
 from operator import itemgetter
+from statistics import mode
 
 import numpy as np
 
-from usps_srm.data.examples import Examples
-from usps_srm.data.limits import MAX_IMAGES, MAX_PIXELS, check_size
-from usps_srm.data.numerals import is_missing, plain_spelling
+from usps_srm.data.examples import Examples, Part
+from usps_srm.data.limits import check_size
+from usps_srm.data.numerals import is_missing, parse_number, plain_spelling
+from usps_srm.data.readers.arrays import as_labels
 from usps_srm.data.readers.cells import SEPARATORS, Row, find_separator, split_rows
-from usps_srm.data.readers.content import count_line_ends, text_lines
+from usps_srm.data.readers.content import text_lines
 from usps_srm.data.readers.layout import Layout, filled_width, find_layout, is_data
 from usps_srm.errors import UserError
 
-_SAMPLE_ROWS = 200
-_SAMPLE_CELLS = 2_000_000
+_ADVICE = "Say where the labels are: label_column=first, last or NAME (check: --label-column)."
+_CHANCE = 8  # a score that a pixel rarely reaches by chance
+_LEAD = 4  # how many times the last column's score the first one needs
 
 
-def read_table(name: str, content: bytes, label_column: str | None) -> Examples:
+def read_table(name: str, content: bytes, part: Part, label_column: str | None) -> Examples:
     separator = find_separator(text_lines(name, content))
+    count = sum(bool(line.strip(f"{separator} \n")) for line in text_lines(name, content))
     rows = split_rows(name, text_lines(name, content), separator)
-    sample = _take_sample(rows)
+    form = f"a table separated by {SEPARATORS[separator]}"
+    return read_rows(name, form, rows, count, part, label_column)
+
+
+def read_rows(
+    name: str, form: str, rows: Iterator[Row], count: int, part: Part, label_column: str | None
+) -> Examples:
+    """`count` is at least the number of images, so that too many are refused before parsing."""
+    sample = list(islice(rows, 20))
+    sample += islice(rows, 180 if all(len(row.cells) < 10_000 for row in sample) else 0)  # memory
     layout = find_layout(name, sample, label_column)
-    line_count = count_line_ends(content) + 1
-    if line_count > MAX_IMAGES or line_count * len(layout.pixels) > MAX_PIXELS:
-        # Counting refuses an oversized table before the slow work of parsing it.
-        filled = sum(bool(line.strip(f"{separator} \n")) for line in text_lines(name, content))
-        check_size(name, filled - layout.first_row, len(layout.pixels))
-    pick_pixels = itemgetter(*layout.pixels)
-    capacity = min(line_count, MAX_PIXELS // len(layout.pixels))
-    pixels = np.empty((capacity, len(layout.pixels)), np.float32)
-    labels: list[str] = []
-    numbers = []
-    with np.errstate(over="ignore"):  # an overflow is refused later, as a non-finite pixel
-        for number, cells in chain(sample, rows):
-            if number < layout.first_row or cells == layout.header or _is_comment(cells):
-                continue
-            where = f"{name}, row {number}"
-            check_size(name, len(numbers) + 1, len(layout.pixels))
-            _check_row(where, cells, layout)
-            pixels[len(numbers)] = _parse_pixels(where, pick_pixels(cells), layout.pixels)
-            labels += [] if layout.label is None else [cells[layout.label]]
+    check_size(name, count - layout.first_row, len(layout.pixels))
+    pixels = np.empty((count, len(layout.pixels)), np.float32)
+    marks, numbers = [], list[int]()
+    for number, cells in chain(sample, rows):
+        is_comment = cells[0].startswith("#") and not is_data(cells)  # "#" may also be a class
+        if number >= layout.first_row and cells != layout.header and not is_comment:
+            _check_row(f"{name}, row {number}", cells, layout)
+            pixels[len(numbers)] = _parse(f"{name}, row {number}", cells, layout.pixels)
+            marks.append([cells[column] for column in layout.labels])
             numbers.append(number)
-    pixels = pixels[: len(numbers)]
-    if (
-        labels
-        and labels[-1].strip().lower() in ("total", "grand total")
-        and labels[-1] not in labels[:-1]
-    ):
+    pixels, labels, warnings = pixels[: len(numbers)], list(chain(*marks)), []
+    if len(layout.labels) > 1:
+        labels = as_labels(name, np.vectorize(parse_number, [float])(marks))
+        if layout.header:
+            warnings.append(f"{name}: the one-hot columns are numbered from 0, not named.")
+    if labels and labels[-1].strip().lower() in {"total", "grand total"} - {*labels[:-1]}:
         raise UserError(f"{name}, row {numbers[-1]}: a row of totals is not an image. Remove it.")
-    form = (
-        f"a table separated by {SEPARATORS[separator]}, {'with' if layout.header else 'no'} "
-        f"header, images from row {numbers[0]}, "
-        + ("no labels" if layout.label is None else f"label in column {layout.label + 1}")
-    )
-    if not layout.label_is_named:
-        _check_label_column(name, labels, pixels[:, -1])
-    return Examples(name, form, pixels.reshape(-1, layout.side, layout.side), labels, numbers)
-
-
-def _take_sample(rows: Iterator[Row]) -> list[Row]:
-    sample, cells = [], 0
-    for row in rows:
-        sample.append(row)
-        cells += len(row.cells)
-        if len(sample) == _SAMPLE_ROWS or (cells > _SAMPLE_CELLS and len(sample) > 2):
-            break
-    return sample
-
-
-def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("#") and not is_data(cells)  # "#" may also be a class
+    if layout.is_assumed and np.isfinite(pixels).all():
+        _check_label_end(name, labels, pixels, part)
+    where = ", ".join(str(column + 1) for column in layout.labels) or "none"
+    form += f", {'with' if layout.header else 'no'} header, images from row {numbers[0]}"
+    images = pixels.reshape(-1, layout.side, layout.side)
+    return Examples(name, f"{form}, label in column {where}", images, labels, numbers, warnings)
 
 
 def _check_row(where: str, cells: list[str], layout: Layout) -> None:
     width = filled_width(cells)
-    if width > layout.width or len(cells) < layout.needed_width:
+    if width > layout.width or len(cells) <= max(layout.labels + layout.pixels):
         raise UserError(
             f"{where}: {width} column(s) where other rows have {layout.width}. "
             "The row is ragged, truncated or not an image."
         )
-    if layout.label is not None and is_missing(cells[layout.label]):
-        raise UserError(f"{where}: the label is missing (the cell holds {cells[layout.label]!r}).")
+    if missing := [cells[column] for column in layout.labels if is_missing(cells[column])]:
+        raise UserError(f"{where}: the label is missing (the cell holds {missing[0]!r}).")
 
 
-def _parse_pixels(where: str, cells: Sequence[str], columns: list[int]) -> np.ndarray:
-    try:
-        return np.array(cells, np.float64)
-    except ValueError:
-        pass  # rarer spellings, and faults, take the slower way
+def _parse(where: str, cells: list[str], columns: list[int]) -> np.ndarray | list[float]:
+    with suppress(ValueError):  # rarer spellings, and faults, take the slower way
+        return np.array(itemgetter(*columns)(cells), np.float64)
     values = []
-    for column, cell in zip(columns, cells, strict=True):
+    for column in columns:
         try:
-            values.append(float(plain_spelling(cell)))
+            values.append(float(plain_spelling(cell := cells[column])))
         except ValueError:
             fault = "missing" if is_missing(cell) else f"{cell[:40]!r}, not a number"
-            raise UserError(f"{where}: the pixel in column {column + 1} is {fault}.") from None
-    return np.array(values)
+            tip = f" {_ADVICE}" if column in (columns[0], columns[-1]) else ""
+            raise UserError(f"{where}: the pixel in column {column + 1} is {fault}.{tip}") from None
+    return values
 
 
-def _check_label_column(name: str, labels: list[str], last_column: np.ndarray) -> None:
-    """A corner pixel is nearly constant and a label is not, which shows if they changed places."""
-    _, counts = np.unique(last_column, return_counts=True)
-    first_is_constant = Counter(labels).most_common(1)[0][1] > 0.8 * len(labels)
-    last_is_balanced = counts.max() < 0.6 * len(labels) and counts.min() > 1
-    advice = "Put the label first, or add a header that names its column label."
-    if first_is_constant and last_is_balanced:
-        raise UserError(f"{name}: the last column looks like the label, not the first. {advice}")
-    if len(set(labels)) == len(labels) > 20:
-        raise UserError(f"{name}: every row has a different label, like a row number. {advice}")
+def _check_label_end(name: str, labels: list[str], pixels: np.ndarray, part: Part) -> None:
+    """`pixels` is (n, s*s). If the labels are last, the first column is really the first pixel."""
+    first = np.array([parse_number(label) for label in labels], np.float32)
+    if np.isnan(first).any() or (len(first) > 3 and (np.diff(first) == 1).all()):
+        return  # text and row numbers are no pixels
+    last, inner = pixels[:, -1], pixels[:, :-1]
+    for_first, for_last = _score(first, inner[:, 0], inner), _score(last, inner[:, -1], inner)
+    needed = max(for_last, 0)
+    if part == "train" or len(last) > 100:  # a small test file can show little, so it is trusted
+        is_rival = (last % 1 == 0).all() and 0 < np.ptp(last) < max(10, len(last))
+        needed = _LEAD * needed + max(_CHANCE, len(last) / 10) * (is_rival and for_last > -_CHANCE)
+    is_tiny = needed == 0 and len(last) <= 20  # too few rows to expect labels to repeat
+    if for_last == np.inf or (for_first < needed and not is_tiny):
+        end = "last column looks like the labels" if for_last > 0 else "first column may be a pixel"
+        raise UserError(f"{name}: the {end}. {_ADVICE}")
+
+
+def _score(column: np.ndarray, beside: np.ndarray, inner: np.ndarray) -> float:
+    """How much a column looks like labels. A corner pixel holds the background, or what the pixel
+    beside it holds, so this is a chi-square over the other values. Unlikely labels cost."""
+    if np.abs(column).max() > 1.5 * max(inner.max(), -inner.min()):  # far off the pixels' scale
+        return np.inf
+    values, places = np.unique([column, beside], return_inverse=True)
+    own, other = (np.bincount(row, minlength=len(values)) for row in places)
+    surplus = np.maximum(own - other, 0) ** 2 / (own + other)
+    cost = np.select([values % 1 != 0, (values < 0) | (values > 10)], [_CHANCE, 2], 0)
+    is_usual = np.isin(values, [mode(beside.tolist()), mode(inner[:50].ravel().tolist())])
+    return float((surplus - cost)[(own > 0) & ~is_usual].sum())
