@@ -143,6 +143,12 @@ def test_arff(options, sample, plain, tmp_path):
         assert print_of(tmp_path / "mine") == plain
 
 
+def test_arff_integers_keep_their_decimals(sample, plain, tmp_path):
+    content = arff((sample[0] / 255, sample[1]), "class INTEGER").replace(b"REAL", b"Integer")
+    (tmp_path / "mine").write_bytes(content)
+    assert print_of(tmp_path / "mine") == plain
+
+
 @pytest.mark.parametrize(
     ("row", "cause"),
     [(b"{3 ?}", "row 276: the pixel in column 4 is missing"), (b"1,2", "not sound.*line 276")],

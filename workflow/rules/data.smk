@@ -1,6 +1,5 @@
 # Get the digits, and keep the test labels apart from everything else.
 
-from usps_srm.data.readers.binary import idx_fellows
 from usps_srm.data.sources import USPS_FILES, holds_usps
 
 DATA_KEYS = {"dataset", "pixel_range", "label_column", "split", "train_size"}
@@ -9,6 +8,8 @@ if CONFIG.dataset == "usps":
     SOURCES, OWN_FILES = list(map(str, USPS)), []
     IS_CURRENT[USPS[0]] = holds_usps(RUN.data_folder)  # their checksums are known
 else:
+    from usps_srm.data.readers.binary import idx_fellows  # late, as it loads every reader
+
     # A user's files are no inputs: Snakemake would read braces in their names as wildcards.
     SOURCES = [CONFIG.train, CONFIG.test]
     OWN_FILES = list(filter(None, SOURCES))

@@ -10,7 +10,6 @@ import requests
 from tqdm import tqdm
 
 MAX_DOWNLOAD_BYTES = 1 << 25
-_CHUNK_BYTES = 1 << 10  # small, since a chunk shows only once it is full
 
 
 class SourceError(Exception):
@@ -43,10 +42,10 @@ def download(url: str, bytes_to_go: int, patience: float, deadline: float) -> by
 
 
 def _receive(url: str, timeout: float, arrivals: Queue[bytes | SourceError]) -> None:
-    """Chunks, and then an empty one or the fault."""
+    """Chunks, small since one shows only once it is full, and then an empty one or the fault."""
     try:
         with requests.get(url, stream=True, timeout=timeout) as response:
-            for chunk in response.iter_content(_CHUNK_BYTES) if response.ok else []:
+            for chunk in response.iter_content(1024) if response.ok else []:
                 arrivals.put(chunk)
         status = SourceError(f"HTTP {response.status_code} {response.reason}")
         arrivals.put(b"" if response.ok else status)

@@ -16,8 +16,9 @@ ARFF_START = re.compile(rb"(?i)(\xef\xbb\xbf)?(\s|%[^\r\n]*[\r\n])*+@relation\s"
 def read_arff(name: str, content: bytes, part: Part, label_column: str | None) -> Examples:
     from sklearn.externals import _arff  # its copy of liac-arff. SciPy's cannot read sparse rows
 
-    # Weka allows tabs, and a comment at the end of a line.
+    # Unlike Weka, it takes no tabs or trailing comments, and cuts an INTEGER's decimals off.
     lines = [re.sub(r"\t|%[^'\"]*$", " ", line) for line in text_lines(name, content)]
+    lines = [re.sub(r"(?i) integer\s*$", " real", line) for line in lines]
     decoder = _arff.ArffDecoder()
     with decoding(name):
         try:

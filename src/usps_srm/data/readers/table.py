@@ -82,7 +82,7 @@ def _parse(where: str, cells: list[str], columns: list[int]) -> np.ndarray | lis
             values.append(float(plain_spelling(cell := cells[column])))
         except ValueError:
             fault = "missing" if is_missing(cell) else f"{cell[:40]!r}, not a number"
-            tip = f" {_ADVICE}" if column in (columns[0], columns[-1]) else ""
+            tip = f" {_ADVICE}" if column == columns[-1] and fault != "missing" else ""
             raise UserError(f"{where}: the pixel in column {column + 1} is {fault}.{tip}") from None
     return values
 
