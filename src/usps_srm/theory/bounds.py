@@ -10,6 +10,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from usps_srm.theory._arguments import chance, fraction, not_negative, positive
+
 __all__ = [
     "c0",
     "c1",
@@ -36,37 +38,37 @@ def empirical_risk(labels: ArrayLike, predicted: ArrayLike) -> np.ndarray:
 
 def deviation_bound(h: ArrayLike, n: ArrayLike, epsilon: ArrayLike) -> np.ndarray:
     """Equation 5: a bound on Prob{sup |P - nu| > epsilon}."""
-    exponent = _log_growth(h, n) - _positive("epsilon", epsilon) ** 2 * np.asarray(n)
+    exponent = _log_growth(h, n) - positive("epsilon", epsilon) ** 2 * np.asarray(n)
     with np.errstate(over="ignore"):  # infinity is a true, if vacuous, bound
         return np.exp(exponent)
 
 
 def relative_deviation_bound(h: ArrayLike, n: ArrayLike, epsilon: ArrayLike) -> np.ndarray:
     """Equation 9: a bound on Prob{sup (P - nu) / sqrt(P) > epsilon}."""
-    return deviation_bound(h, n, _positive("epsilon", epsilon) / 2)
+    return deviation_bound(h, n, positive("epsilon", epsilon) / 2)
 
 
 def c0(h: ArrayLike, n: ArrayLike, eta: ArrayLike = 0.05) -> np.ndarray:
     """Equation 7: the confidence interval that holds whatever the training error."""
-    return np.sqrt((_log_growth(h, n) - np.log(_chance(eta))) / np.asarray(n))
+    return np.sqrt((_log_growth(h, n) - np.log(chance("eta", eta))) / np.asarray(n))
 
 
 def c1(h: ArrayLike, n: ArrayLike, nu: ArrayLike, eta: ArrayLike = 0.05) -> np.ndarray:
     """Equation 11: the interval for small risks. At nu = 0 it is 4 C0^2, not the text's 2 C0^2."""
     c0_squared = c0(h, n, eta) ** 2
-    return 2 * c0_squared * (1 + np.sqrt(1 + _frequency(nu) / c0_squared))
+    return 2 * c0_squared * (1 + np.sqrt(1 + fraction("nu", nu) / c0_squared))
 
 
 def vc_confidence(h: ArrayLike, n: ArrayLike, eta: ArrayLike = 0.05) -> np.ndarray:
     """The lecture notes' term: equation 7 with ln(eta / 4) for ln(eta)."""
-    return c0(h, n, _chance(eta) / 4)
+    return c0(h, n, chance("eta", eta) / 4)
 
 
 def guaranteed_risk(
     h: ArrayLike, n: ArrayLike, nu: ArrayLike, eta: ArrayLike = 0.05, *, interval: Interval = "c0"
 ) -> np.ndarray:
     """Training error plus the named interval: equation 6, equation 10 or the notes' bound."""
-    nu = _frequency(nu)
+    nu = fraction("nu", nu)
     match interval:
         case "c0":
             return nu + c0(h, n, eta)
@@ -83,28 +85,6 @@ def _log_growth(h: ArrayLike, n: ArrayLike) -> np.ndarray:
     Beyond h = 2n that formula falls, and soon turns negative. There we continue it with h, which
     joins it at 2n, keeps rising, and exceeds the true 2n ln 2.
     """
-    h, n = np.asarray(h, dtype=float), _positive("n", n)
-    _require("h", h, np.isfinite(h) & (h >= 0), "finite and at least 0")
+    h, n = not_negative("h", h), positive("n", n)
     log_ratio = np.log(2 * n) - np.log(np.where(h > 0, h, 1))  # h ln h tends to 0 with h
     return h * (np.maximum(log_ratio, 0) + 1)
-
-
-def _positive(name: str, values: ArrayLike) -> np.ndarray:
-    values = np.asarray(values, dtype=float)
-    return _require(name, values, np.isfinite(values) & (values > 0), "finite and above 0")
-
-
-def _chance(eta: ArrayLike) -> np.ndarray:
-    eta = np.asarray(eta, dtype=float)
-    return _require("eta", eta, (eta > 0) & (eta < 1), "strictly between 0 and 1")
-
-
-def _frequency(nu: ArrayLike) -> np.ndarray:
-    nu = np.asarray(nu, dtype=float)
-    return _require("nu", nu, (nu >= 0) & (nu <= 1), "a fraction from 0 to 1")
-
-
-def _require(name: str, values: np.ndarray, is_valid: np.ndarray, rule: str) -> np.ndarray:
-    if not is_valid.all():
-        raise ValueError(f"{name} must be {rule}, got {values[~is_valid][0]:g}.")
-    return values
