@@ -3,11 +3,14 @@ import pkgutil
 import re
 from pathlib import Path
 
+import pytest
+
 PAGE = Path(__file__).parents[2] / "docs/theory.md"
 
 
-def test_the_example_prints_what_the_page_says():
-    failed, attempted = doctest.testfile(str(PAGE), module_relative=False, encoding="utf-8")
+@pytest.mark.parametrize("page", [PAGE, PAGE.with_name("certificates.md")])
+def test_the_example_prints_what_the_page_says(page):
+    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert attempted > 0
     assert failed == 0
 

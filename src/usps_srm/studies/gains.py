@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from usps_srm.data.digits import Digits, load_test_images, load_test_labels
-from usps_srm.evaluation.splits import pool
 from usps_srm.measurements.gain_cells import (
     CELLS,
     FEWEST_SEEDS,
@@ -17,6 +16,7 @@ from usps_srm.measurements.gain_cells import (
     Cell,
 )
 from usps_srm.measurements.gain_tables import ScoredCell, controls_table, gains_table
+from usps_srm.measurements.pooling import pooled_split
 from usps_srm.planning.candidates import expand_grid
 from usps_srm.planning.method import SECOND_ORDER_COST
 from usps_srm.planning.plan import Plan
@@ -40,18 +40,14 @@ def steps(plan: Plan) -> list[Step]:
     cells: tuple[Cell, ...] = QUICK_CELLS if plan.is_quick else CELLS
     if plan.config.split == "pooled":  # every cell is, already
         cells = tuple(cell for cell in cells if not cell.is_pooled)
-    pooled = Paths(run.folder / "studies/gains/pooled")
+    pooled, pooling = pooled_split(run, "gains")
     fits = [
         _fit_step(plan, cell, method, pooled if cell.is_pooled else run)
         for cell in cells
         for method in NETWORKS
     ]
     return [
-        Step(
-            pool_digits,
-            inputs=lambda: {"parts": _parts(run)},
-            outputs={"pooled": _parts(pooled)},
-        ),
+        pooling,
         *fits,
         Step(
             score_gains,
@@ -63,10 +59,6 @@ def steps(plan: Plan) -> list[Step]:
             outputs={name: run.folder / table for name, table in TABLES.items()},
         ),
     ]
-
-
-def _parts(data: Paths) -> list[Path]:
-    return [data.train_file, data.test_images_file, data.test_labels_file]
 
 
 def _unscored(run: Paths, cell: Cell) -> dict[str, Path]:
@@ -98,15 +90,6 @@ def _fit_step(plan: Plan, cell: Cell, method: str, data: Paths) -> Step:
         seconds=seconds * (len(candidates) * (folds - 1) + seeds),
         memory_mb=1000,
     )
-
-
-def pool_digits(parts: list[Path], pooled: list[Path]) -> None:
-    train = Digits.load(parts[0])
-    test = Digits(load_test_images(parts[1]), load_test_labels(parts[2]), train.classes)
-    train, test = pool(train, test)
-    train.save(pooled[0])
-    write_arrays(pooled[1], {"images": test.images})
-    write_arrays(pooled[2], {"labels": test.labels})
 
 
 def map_gains(

@@ -1,0 +1,192 @@
+"""Sections 6, 7 and 11 with bounds that guarantee something. See docs/certificates.md."""
+
+import pkgutil
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from usps_srm.certification.candidates import SEED, STEPS
+from usps_srm.certification.certified import MOST_DIGITS, at_random
+from usps_srm.data.digits import Digits, load_test_images, load_test_labels
+from usps_srm.measurements.pooling import pooled_split
+from usps_srm.planning.plan import Plan
+from usps_srm.planning.study import Step, Study
+from usps_srm.provenance import commit
+from usps_srm.reporting.certificate_figure import plot
+from usps_srm.reporting.certificate_findings import KINDS, MACHINES, findings
+from usps_srm.runs.paths import Paths
+from usps_srm.storage import read_arrays, write_arrays, write_table
+
+TABLES = {
+    "certificates": "studies/certificates.csv",
+    "structures": "studies/certified_structures.csv",
+    "local": "studies/certified_local.csv",
+    "premise": "studies/two_sample.csv",
+}
+QUICK_STEPS = 20
+
+
+def steps(plan: Plan) -> list[Step]:
+    run, own, is_large = plan.run, plan.config.split, plan.config.study_size == "large"
+    pooled, pooling = pooled_split(run, "certificates")
+    splits: dict[str, Paths] = {own: run} | ({} if own == "pooled" else {"pooled": pooled})
+    passes = {"epochs": plan.config.epochs}
+    effort = {"steps": QUICK_STEPS if plan.is_quick else STEPS}
+    machines = [
+        *([("held_out.certify_modern_local", 80, passes)] if is_large else []),
+        ("held_out.certify_backprop", 8, passes),
+        ("pac_bayes.certify_structures", 40, effort),
+        ("pac_bayes.certify_learnt_prior", 4, effort),
+        ("compression.certify_compression", 4, {}),
+        ("local.certify_neighbourhoods", 4, {}),
+    ]
+    jobs = {
+        split: [
+            *(machines if is_large or split == own else []),
+            ("two_sample.compare_parts", 4, {}),
+        ]
+        for split in splits
+    }
+    measured = [_step(run, split, splits[split], *job) for split in splits for job in jobs[split]]
+    scoring = Step(
+        score_certificates,
+        inputs=lambda: {
+            "unscored": [step.outputs["unscored"] for step in measured],
+            "test_labels": [data.test_labels_file for data in splits.values()],
+        },
+        settings={"splits": list(splits)},
+        outputs={name: run.folder / table for name, table in TABLES.items()},
+    )
+    return [pooling, *measured, scoring]
+
+
+def _step(
+    run: Paths, split: str, data: Paths, function: str, seconds: float, arguments: dict[str, int]
+) -> Step:
+    path = f"usps_srm.certification.{function}"
+    name = f"{split}_{function.rpartition('.')[2].partition('_')[2]}"
+    return Step(
+        certify,
+        part=name,
+        inputs=partial(dict, train=data.train_file, test_images=data.test_images_file),
+        settings={"split": split, "function": path, "arguments": arguments},
+        outputs={"unscored": run.folder / f"studies/certificates/{name}.npz"},
+        code=(path,),
+        seconds=seconds,
+        memory_mb=1000,
+    )
+
+
+def certify(
+    train: Path,
+    test_images: Path,
+    split: str,
+    function: str,
+    arguments: dict[str, int],
+    unscored: Path,
+) -> None:
+    """Each thing that `function` yields has a `row`, and its `answers` to the test images."""
+    digits, images = at_random(Digits.load(train)), load_test_images(test_images)
+    found = list(pkgutil.resolve_name(function)(digits, images[_tested(len(images))], **arguments))
+    rows = [{"split": split, "commit": commit()} | each.row for each in found]
+    write_arrays(unscored, {str(i): each.answers for i, each in enumerate(found)}, {"rows": rows})
+
+
+def score_certificates(
+    unscored: list[Path],
+    test_labels: list[Path],
+    splits: list[str],
+    certificates: Path,
+    structures: Path,
+    local: Path,
+    premise: Path,
+) -> None:
+    from usps_srm.certification import tables
+
+    labels = dict(zip(splits, map(load_test_labels, test_labels), strict=True))
+    rows = pd.DataFrame(
+        tables.scored(row, answers[str(i)] != truth[_tested(len(truth))])
+        for answers, record in map(read_arrays, unscored)
+        for i, row in enumerate(record["rows"])
+        for truth in [labels[row["split"]]]
+    )
+    write_table(certificates, tables.certificates_table(rows), decimals=4)
+    write_table(structures, tables.structures_table(rows))
+    write_table(local, tables.local_table(rows), decimals=4)
+    write_table(premise, tables.two_sample_table(rows))
+
+
+def _tested(count: int) -> np.ndarray:
+    return np.sort(np.random.default_rng(SEED).permutation(count)[:MOST_DIGITS])
+
+
+SECTION = """
+<p>A <i>certificate</i> is a ceiling on a machine's error rate that is worked out from the training
+digits alone. The paper's own ceiling, its <i>guaranteed risk</i>, needs the machine's capacity
+<i>h</i>, which for a network we can only guess from its number of weights. These later bounds need
+no <i>h</i>. Each row below is true with a chance of 95% or more, all its choices paid for.</p>
+<p><b>The condition.</b> The training digits must be independent draws from one source, and the
+promise is about new digits from that same source. If the test digits come from another, a sound
+certificate can lie under the test error. In the <i>pooled</i> split, training and test digits are
+shuffled together and split anew, so there they are drawn alike.</p>
+{{ figure }}
+<div class="scroll"><table class="wide">
+<thead><tr><th>Machine</th><th>What is promised, and why</th><th class="n">Its error on the
+certifying digits (%)</th><th class="n">Certificate (%)</th>
+<th class="n">Test error (%)</th></tr></thead>
+<tbody>
+{% for row in studies.certificates | rows %}
+{% if loop.changed(row.split) %}
+<tr class="group"><th colspan="5">The {{ row.split }} split</th></tr>
+{% endif %}
+<tr><td>{{ machines[row.machine] | capitalize }}<br><small>{{ row.setting or "" }}</small></td>
+<td><b>{{ kinds[row.kind].name }}.</b> {{ kinds[row.kind].promise.format(**row) }}</td>
+<td class="n">{{ row.empirical_pct | number }}</td>
+<td class="n"><b>{{ row.certificate_pct | number }}</b></td>
+<td class="n">{{ row.test_error_pct | number }}<br><small>{{ row.test_low_pct | number }} to
+{{ row.test_high_pct | number }}</small>
+{% if row.standing != "consistent" %}<br><small class="{{ "no" if row.standing == "flagged"
+else "mixed" }}">certificate {{ row.standing }}</small>{% endif %}</td></tr>
+{% endfor %}
+</tbody></table></div>
+<p>The lower panels carry out the paper's <i>structural risk minimisation</i> with a bound that
+works. A <i>structure</i> is a row of machines of growing capacity, and the principle is to take the
+one with the least bound. The rings show what the certificate, held-out digits and the paper's bound
+each take. The noisy networks and the kernel machine read fixed edge detectors, which no digit
+shaped.</p>
+<details><summary>Certificates for the neighbourhood of each test digit</summary>
+<p>Around each test digit, take the ball that holds its nearest training digits, and answer with
+their commonest class. The certificate bounds that answer's error rate on new digits that fall in
+the same ball. It does not bound the chance of misreading the digit at the centre.</p>
+<div class="scroll"><table class="wide">
+<thead><tr><th>Split</th><th>Neighbours</th><th class="n">Error in the ball (%)</th>
+<th class="n">Mean certificate (%)</th><th class="n">Median (%)</th>
+<th class="n">Error at the centres (%)</th></tr></thead>
+<tbody>
+{% for row in studies.certified_local | rows %}
+<tr><td>{{ row.split }}</td>
+<td>{{ row.neighbours | number(".0f") }}
+{{ " on average, chosen for each digit" if row.is_chosen }}</td>
+<td class="n">{{ row.empirical_pct | number }}</td>
+<td class="n">{{ row.certificate_pct | number(".1f") }}</td>
+<td class="n">{{ row.median_certificate_pct | number(".1f") }}</td>
+<td class="n">{{ row.test_error_pct | number }}</td></tr>
+{% endfor %}
+</tbody></table></div></details>
+"""
+
+STUDY = Study(
+    title="Certificates",
+    steps=steps,
+    tables=tuple(TABLES.values()),
+    figure="certificates",
+    plot=plot,
+    caption="Above: for each machine, the paper's bound, its certificate and its test error. "
+    "Below: the certificate along each of section 8's structures.",
+    findings=findings,
+    heading="Guarantees",
+    section=SECTION,
+    context=lambda results: {"kinds": KINDS, "machines": MACHINES},
+)
