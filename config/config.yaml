@@ -33,7 +33,7 @@ methods:
   - committee
 committee_members: [modern_cnn, tangent_distance, deformation]
 baseline: backprop
-studies: [convergence, capacity, structures, local, rejection]
+studies: [convergence, capacity, structures, local, rejection, record]
 study_size: full
 
 seeds: 5

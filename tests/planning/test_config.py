@@ -12,6 +12,7 @@ from usps_srm.planning.candidates import describe, file_key
 from usps_srm.planning.config import Config, read_config
 from usps_srm.planning.plan import Plan
 from usps_srm.planning.registry import built_in_methods, ids_in
+from usps_srm.studies import record
 from usps_srm.studies.structures import structure_networks
 
 
@@ -44,6 +45,10 @@ def plan(**changes):
         ({"dataset": "mine", "train": "absent.csv"}, "train: 'absent.csv'"),
         ({"train": __file__}, "dataset is usps"),
         ({"own_methods": {"knn": {"sklearn": "a.B"}}}, "a built-in method or study has that name"),
+        ({"committee_members": ["knn", "deformaton"]}, "method 'deformaton'. Did you mean defor"),
+        ({"committee_members": ["knn", "committee"]}, "cannot be its own member"),
+        ({"committee_members": "knn, knn"}, "committee_members: name two methods or more"),
+        ({"grids": {"committee": {"members": ["knn"]}}}, "Did you mean committee_members?"),
         ({"own_methods": {"mine": {}}}, "give either"),
         ({"baseline": "smothing"}, "baseline: unknown method 'smothing'. Did you mean smoothing?"),
         ({"grids": {"smoothing": {"optimizer": ["lbfgs"]}}}, "grids.smoothing.optimizer"),
@@ -165,3 +170,21 @@ def test_rivals_are_offered_the_baselines_effort_unless_they_have_their_own():
     assert offered["double_backprop"] == effort | {"strength": [1.0, 0.3]}
     assert offered["smoothing"] == effort | {"learning_rate": [0.1], "sigma": [1.0, 0.75, 0.5]}
     assert plan().grids["smoothing"]["learning_rate"] == [0.02, 0.01]
+
+
+@pytest.mark.parametrize("name", ["committee", "Committee", "deformation", "Tangent_Distance"])
+def test_an_own_method_keeps_a_name_that_we_took_later(name):
+    made = plan(own_methods={name: {"sklearn": "a.B", "grid": {"c": [1]}}})
+    for names in (made.config.methods, made.methods):
+        assert [row for row in names if row.lower() == name.lower()] == [name]
+    assert (made.learner(name).own, made.candidates(name)) == ("a.B", [{"c": 1}])
+    assert made.members(name) == []
+    assert set(made.config.committee_members) <= set(made.methods)
+
+
+@pytest.mark.parametrize(
+    "changes", [{"methods": ["knn"]}, {"own_methods": {"committee": {"sklearn": "a.B"}}}]
+)
+def test_the_record_study_asks_for_no_committee_that_is_not_a_row(changes):
+    [step] = record.steps(plan(**changes))
+    assert step.inputs() == {"results": []}

@@ -111,14 +111,20 @@ def test_modern_local_is_judged_against_its_own_network(real, local, answer):
     assert finding.verdict == answer
 
 
+@pytest.mark.parametrize("method", ["modern_cnn", "committee"])
 @pytest.mark.parametrize(
-    ("errors", "answer", "aim"),
-    [(36, "Yes, by its mean", "meets"), (46, "Yes, by its mean", "misses"), (47, "No", "misses")],
+    ("errors", "answer", "interval"),
+    [
+        (27, "Yes", "excludes"),
+        (40, "By its mean, but not clearly", "includes"),
+        (41, "No, but it is not clearly worse", "includes"),
+        (53, "No: it is worse", "excludes"),
+    ],
 )
-def test_the_modern_network_is_judged_against_the_best_published(real, errors, answer, aim):
-    [finding] = modern_findings(as_if_usps(real, modern_cnn=errors))
+def test_modern_rows_are_judged_against_the_best_published(real, method, errors, answer, interval):
+    [finding] = modern_findings(as_if_usps(real, **{method: errors}))
     assert finding.verdict == answer
-    assert f"It {aim} our aim" in finding.evidence
+    assert f"{interval} 2.0%" in finding.evidence
     assert not list(modern_findings(real))
 
 

@@ -1,5 +1,7 @@
 """A committee in the real workflow, with a member of each kind and only one of them a row."""
 
+import re
+
 import numpy as np
 import pytest
 from projects import Project
@@ -25,6 +27,7 @@ def project(run_once):
         made = Project.create(
             folder,
             methods=["committee"],
+            studies=["record"],
             committee_members=["knn", "local_srm", "deformation"],
             own_methods={"deformation": {"sklearn": "member.trees"}},  # not ours of that name
             grids={"knn": {"neighbours": [40, 1]}},
@@ -87,3 +90,13 @@ def test_a_changed_member_is_refused_and_then_refits_only_itself_and_the_committ
     assert "member.trees has changed since deformation was fitted" in refusal
     jobs = project.run("results/tiny/error_table.csv").training_jobs
     assert {rule.partition("_")[2] for rule in jobs} == {"deformation", "committee"}
+
+
+def test_the_page_shows_the_digits_that_every_member_misses(project):
+    wrong = [Run(project.results).scored(m).wrong[0] for m in ("knn", "local_srm", "deformation")]
+    expected = np.flatnonzero(np.all(wrong, axis=0)).tolist()
+    page = (project.results / "report.html").read_text(encoding="utf-8")
+    assert expected
+    assert list(map(int, re.findall(r'alt="test row (\d+)"', page))) == expected
+    assert "Does the committee beat its best member?" in page
+    assert "published figures are for" not in page

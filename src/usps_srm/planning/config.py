@@ -204,6 +204,8 @@ def read_config(values: Mapping[str, Any]) -> Config:
 
 def _explain(fault: Mapping[str, Any]) -> str:
     key = ".".join(str(part) for part in fault["loc"] if not isinstance(part, int))
+    if key == "grids.committee.members":  # as the table shows them
+        return f"{key}: unknown key. Did you mean committee_members?"
     if fault["type"] == "extra_forbidden":
         schema = Config.model_json_schema(mode="validation")
         known = {

@@ -4,13 +4,18 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from usps_srm.evaluation.statistics import claim_verdict, gain_columns, gain_verdict, paired_gain
+from usps_srm.evaluation.statistics import (
+    claim_verdict,
+    gain_columns,
+    gain_verdict,
+    level_verdict,
+    paired_gain,
+)
 from usps_srm.planning.registry import built_in_methods
-from usps_srm.published import BEST_PUBLISHED_PCT, PAPER_BASELINE
+from usps_srm.published import BEST_PUBLISHED_BY, BEST_PUBLISHED_PCT, PAPER_BASELINE
 from usps_srm.reporting.findings import ANSWERS, Finding, Tone, describe_gain
 from usps_srm.reporting.results import Results
 
-MODERN_AIM_PCT = 1.8
 LEVELS: dict[str, tuple[str, Tone]] = {
     "better": ("Better than the paper", "yes"),
     "consistent": ("Consistent with the paper", "yes"),
@@ -20,6 +25,11 @@ GAINS: dict[str, tuple[str, Tone]] = {
     "gain": ("The gain shows", "yes"),
     "no clear gain": ("The gain does not show", "no"),
     "loss": ("The gain does not show: it is a loss", "no"),
+}
+RECORDS: dict[str, tuple[str, Tone]] = {
+    "better": ("Yes", "yes"),
+    "consistent": ("No, but it is not clearly worse", "mixed"),
+    "worse": ("No: it is worse", "no"),
 }
 CLAIMS = {"ruled out": "rules out", "not ruled out": "does not rule out", "exceeded": "exceeds"}
 RULED_OUT: dict[str, tuple[str, Tone]] = {
@@ -45,20 +55,10 @@ def paper_findings(results: Results) -> Iterator[Finding]:
 
 
 def modern_findings(results: Results) -> Iterator[Finding]:
-    if not (results.is_usps and "modern_cnn" in results.table.index):
-        return
-    row = results.table.loc["modern_cnn"]
-    matches, on_aim = row["error_pct"] <= BEST_PUBLISHED_PCT, row["error_pct"] <= MODERN_AIM_PCT
-    yield Finding(
-        f"Does a network of today match the best published error, {BEST_PUBLISHED_PCT}%?",
-        "Bruna and Mallat",
-        f"`modern_cnn` misreads {row['error_pct']:.2f}% (95% interval {row['ci_low_pct']:.2f} to "
-        f"{row['ci_high_pct']:.2f}). It {'meets' if on_aim else 'misses'} our aim of "
-        f"{MODERN_AIM_PCT}%.",
-        "Yes, by its mean" if matches else "No",
-        "yes" if matches else "no",
-        section="table",
-    )
+    ours = results.table[results.table["family"] == "modern"]  # a user's row may have such a name
+    for method, name in (("modern_cnn", "a network of today"), ("committee", "the committee")):
+        if results.is_usps and method in ours.index:
+            yield _against_the_record(ours.loc[method], name)
 
 
 def local_findings(results: Results) -> Iterator[Finding]:
@@ -98,6 +98,23 @@ def _level(row: pd.Series) -> Finding:
         f"{row['ci_low_pct']:.2f} to {row['ci_high_pct']:.2f}), a mean {side} the paper's."
         + _caveat(row),
         *LEVELS[row["verdict"]],
+        section="table",
+    )
+
+
+def _against_the_record(row: pd.Series, name: str) -> Finding:
+    low, high = row["ci_low_pct"], row["ci_high_pct"]
+    level = level_verdict((low, high), BEST_PUBLISHED_PCT)
+    verdict, tone = RECORDS[level]
+    if level == "consistent" and row["error_pct"] < BEST_PUBLISHED_PCT:
+        verdict = "By its mean, but not clearly"
+    return Finding(
+        f"Does {name} beat the best published error, {BEST_PUBLISHED_PCT}%?",
+        BEST_PUBLISHED_BY,
+        f"`{row['method']}` misreads {row['error_pct']:.2f}%. Its 95% interval, {low:.2f} to "
+        f"{high:.2f}, {'includes' if level == 'consistent' else 'excludes'} {BEST_PUBLISHED_PCT}%.",
+        verdict,
+        tone,
         section="table",
     )
 
