@@ -27,6 +27,18 @@ def runs_by_name(client, name="tiny"):
     return by_name
 
 
+def models_by_name(client, name="tiny"):
+    models = client.search_logged_models([experiment_id(client, name)])
+    by_name = {model.name: model for model in models}
+    assert len(by_name) == len(models)
+    return by_name
+
+
+def seed_0(project, method):
+    rows = project.predictions().query("method == @method and seed == 0")
+    return rows["predicted"].astype(str).tolist()
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]

@@ -1,9 +1,9 @@
 """What a finished workflow leaves in MLflow."""
 
-import numpy as np
 import pandas as pd
 import pytest
-from mlflow_stores import client_of, experiment_id, runs_by_name
+import yaml
+from mlflow_stores import client_of, runs_by_name
 
 from usps_srm.storage import read_record
 
@@ -17,7 +17,12 @@ def test_every_candidate_and_seed_is_a_run_under_its_method(finished):
         parent = runs[row.method]
         assert parent.data.metrics["test_error_pct"] == pytest.approx(row.error_pct, abs=1e-4)
         assert parent.data.params["setting"] == row.setting
-        children = {f"{row.method}: {c['label']}": c for c in result["candidates"]}
+        names = {
+            run.data.params["setting"]: name
+            for name, run in runs.items()
+            if (run.data.tags["kind"], run.data.tags.get("method")) == ("candidate", row.method)
+        }
+        children = {names[c["label"]]: c for c in result["candidates"]}
         children |= {f"{row.method}: seed {s['seed']}": s for s in result["seeds"]}
         expected |= {row.method, *children}
         for name, fit in children.items():
@@ -44,31 +49,25 @@ def test_every_candidate_and_seed_is_a_run_under_its_method(finished):
 def test_the_summary_holds_the_table_plots_and_report(finished, tmp_path):
     client = client_of(finished)
     client.download_artifacts(runs_by_name(client)["summary"].info.run_id, "", str(tmp_path))
-    figures = [f"figures/{path.name}" for path in finished.results.glob("figures/*.png")]
+    figures = [f"figures/{path.name}" for path in finished.results.glob("figures/*")]
     assert figures
+    figures += [path.name for path in finished.results.glob("error_table.tex")]
     for file in ("error_table.csv", "error_table.md", "report.html", "config.yaml", *figures):
         assert (tmp_path / file).read_bytes() == (finished.results / file).read_bytes()
 
 
-def test_the_papers_models_give_seed_0_of_the_predictions(finished, monkeypatch):
-    import mlflow
+def test_a_candidates_name_starts_with_what_varies(small):
+    names = {name for name in runs_by_name(client_of(small)) if name.startswith("trees: max")}
+    assert names == {f"trees: max_depth={depth}, n_estimators=5" for depth in (2, 9)}
 
-    client = client_of(finished)
-    logged = client.search_logged_models([experiment_id(client)])
-    assert sorted(m.name for m in logged) == [
-        "backprop",
-        "double_backprop",
-        "local_srm",
-        "smoothing",
+
+def test_methods_differ_in_colour_and_last_as_long_as_their_jobs(finished):
+    methods = [
+        r for r in runs_by_name(client_of(finished)).values() if r.data.tags["kind"] == "method"
     ]
-    assert not list((finished.folder / "results/mlartifacts").rglob("*.pkl"))
-    pixels = np.load(finished.folder / "test.npz")["x"]
-    predictions = pd.read_csv(finished.results / "predictions.csv", dtype=str)
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", client.tracking_uri)
-    for entry in logged:
-        model = mlflow.pyfunc.load_model(entry.model_uri)
-        rows = predictions[(predictions.method == entry.name) & (predictions.seed == "0")]
-        for form in (pixels, pd.DataFrame(pixels.reshape(len(pixels), -1).astype(int))):
-            assert list(model.predict(form)) == list(rows.predicted)
-    with pytest.warns(UserWarning, match="outside 0 to 16"):
-        model.predict(16 * pixels)
+    assert len({run.data.tags["mlflow.runColor"] for run in methods}) == len(methods) > 10
+    folds = yaml.safe_load((finished.results / "config.yaml").read_text())["folds"]
+    for run in methods:
+        duration = (run.info.end_time - run.info.start_time) / 1000
+        assert duration == pytest.approx(run.data.metrics["seconds"], abs=0.002)
+        assert (run.data.params["folds"], run.data.params["train_size"]) == (str(folds), "300")

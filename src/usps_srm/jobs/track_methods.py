@@ -27,7 +27,8 @@ def run(folder: Path, methods: list[str], offered: Path) -> None:
 
 
 def _log_if_due(store: Store, folder: Path, methods: list[str]) -> None:
-    groups, _ = method_groups(Run(folder), methods)  # the others are still being made
+    results = Run(folder)
+    groups, _ = method_groups(results, methods)  # the others are still being made
     digests = {parent.key: parent.digest for parent, *_ in groups}
     seconds = {parent.key: parent.metrics["seconds"] or 0 for parent, *_ in groups}
     if not is_due(folder, store, digests, seconds):
@@ -39,7 +40,7 @@ def _log_if_due(store: Store, folder: Path, methods: list[str]) -> None:
 
     try:
         with connect(store) as client:
-            mirror = Mirror(client, open_experiment(client, store, folder.name), folder)
+            mirror = Mirror(client, open_experiment(client, store, folder.name), results)
             mirror.show([entry for group in groups for entry in group], only=False)
     finally:
         note_attempt(folder, store, digests)

@@ -6,25 +6,37 @@ from pathlib import Path
 
 import numpy as np
 
-from usps_srm.data.digits import as_rows
+from usps_srm.data.digits import SIDE, as_rows, load_test_images
 from usps_srm.data.pixels import to_images
 from usps_srm.data.spreadsheet import as_text
-from usps_srm.runs.models import class_scores, from_files
+from usps_srm.runs.fits import Fits
+from usps_srm.runs.models import Part, check_answers, class_scores, rebuild
 from usps_srm.runs.records import DataSummary
 
 
-def load_reader(
-    fit: Path, summary: Path, train: Path | None = None, base: Path | None = None
-) -> Callable[[np.ndarray], np.ndarray]:
-    """Raw pixels, (n, side*side) or (n, side, side) -> classes as predictions.csv has them."""
-    data, model = DataSummary.load(summary), from_files(fit, 0, train, base)
+def load_reader(folder: Path) -> Callable[[np.ndarray], np.ndarray]:
+    """Raw pixels of one digit or of many -> classes, as predictions.csv has them.
+
+    `tracking.packing` fills the folder.
+    """
+    data = DataSummary.load(folder / "summary.json")
+    parts = {f.stem: Part(Fits.load(f), 0, f.with_suffix("")) for f in folder.glob("parts/*.npz")}
+    model = rebuild(parts["fit"], folder / "train.npz", parts.get("base"))
+    if (test_images := folder / "test_images.npz").exists():
+        check_answers(model, parts["fit"], as_rows(load_test_images(test_images)), "The model")
     classes = np.array([as_text(name) for name in data.classes])
     low, high = sorted(data.pixel_range)
 
     def read(pixels: np.ndarray) -> np.ndarray:
-        images = to_images(pixels, data.pixel_range)
+        images = to_images(_as_batch(pixels, data.source_side), data.pixel_range)
         if (abs(pixels - (low + high) / 2) > 0.51 * (high - low)).any():
             warnings.warn(f"Pixels outside {low:g} to {high:g} were clipped.", stacklevel=1)
         return classes[class_scores(model, as_rows(images)).argmax(axis=1)]
 
     return read
+
+
+def _as_batch(pixels: np.ndarray, side: int) -> np.ndarray:
+    """(16, 16) is one digit, unless the model was trained on rows of 16 pixels."""
+    is_picture = pixels.shape in ((side, side), (SIDE, SIDE)) and len(pixels) != side**2
+    return pixels[None] if is_picture or pixels.ndim == 1 else pixels

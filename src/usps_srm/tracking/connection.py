@@ -12,6 +12,7 @@ from mlflow.exceptions import MlflowException
 
 from usps_srm.errors import UserError
 from usps_srm.storage import replacing
+from usps_srm.tracking.server import check_server
 from usps_srm.tracking.store import SQLITE, Store, without_passwords
 
 EXPERIMENT_PREFIX = "usps-srm/"
@@ -28,11 +29,13 @@ ARTIFACT_COLUMNS = (
 @contextmanager
 def connect(store: Store) -> Iterator[MlflowClient]:
     store.check()
+    if store.is_server:
+        check_server(store.uri)
     try:
         with store.lock.acquire(timeout=LOCK_SECONDS):
             if store.database and store.artifacts:
                 if not store.database.exists():
-                    _create(store.database)
+                    _create(store.file)
                 _follow_move(store.database, store.artifacts)
             # Parts of MLflow ignore the client's URI, and would make a store in the working folder.
             mlflow.set_tracking_uri(store.uri)
@@ -43,7 +46,7 @@ def connect(store: Store) -> Iterator[MlflowClient]:
         ) from None
     except (MlflowException, sqlite3.Error, OSError) as error:
         cause = without_passwords(str(error))[:400]
-        advice = "Is its server up?" if store.is_server else "Is it a sound, writable database?"
+        advice = "A request failed." if store.is_server else "Is it a sound, writable database?"
         raise UserError(f"cannot log to MLflow at {store.shown}. {advice}\n  {cause}") from None
 
 

@@ -15,7 +15,7 @@ from usps_srm.runs.logged import load_reader
 
 class DigitReader(PythonModel):
     def load_context(self, context: PythonModelContext) -> None:
-        self.read = load_reader(**{role: Path(path) for role, path in context.artifacts.items()})
+        self.read = load_reader(Path(context.artifacts["row"]))
 
     def predict(self, context: Any, model_input: np.ndarray, params: Any = None) -> np.ndarray:
         return self.read(np.asarray(model_input))

@@ -3,18 +3,21 @@
 import hashlib
 import json
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
 from usps_srm.errors import UserError
 from usps_srm.planning import registry
+from usps_srm.planning.candidates import describe
 from usps_srm.runs.digests import content_version
 from usps_srm.runs.folder import Run
 from usps_srm.runs.paths import METHOD_FIGURES
-from usps_srm.runs.records import Candidate, Facts, Result, SeedResult
+from usps_srm.runs.records import Candidate, DataSummary, Facts, Result, SeedResult
 
-LAYOUT_VERSION = 1  # of the runs in the store; raising it replaces them all
+LAYOUT_VERSION = 2  # of the runs in the store
 SUMMARY = "summary"
 TAGS = frozenset({"kind", "method", "family", "standing", "commit", "data_checksum"})
+DECIMALS = 4  # as in error_table.csv
 
 
 @dataclass(frozen=True)
@@ -31,12 +34,28 @@ class Entry:
     curves: dict[str, list[float]] = field(default_factory=dict)
     parent: str | None = None  # a key
     files: dict[str, str | None] = field(default_factory=dict)  # path: digest
-    model: dict[str, str] = field(default_factory=dict)  # role: path
+    model: str = ""  # the description of its logged model, if it has one
 
     @property
     def digest(self) -> str:
         content = json.dumps([LAYOUT_VERSION, asdict(self)], sort_keys=True)
         return hashlib.sha256(content.encode()).hexdigest()[:16]
+
+    @property
+    def started_ms(self) -> int:
+        return round(1000 * self.started)
+
+    @property
+    def ended_ms(self) -> int:
+        return round(1000 * self.ended)
+
+    @property
+    def logged_params(self) -> dict[str, str]:
+        return {key: str(value) for key, value in self.params.items()}
+
+    @property
+    def logged_metrics(self) -> dict[str, float]:
+        return {k: round(value, DECIMALS) for k, value in self.metrics.items() if value is not None}
 
 
 def group_of(key: str) -> str:
@@ -49,27 +68,29 @@ def method_groups(run: Run, methods: list[str]) -> tuple[list[list[Entry]], list
     groups, faults = [], []
     for method in methods:
         try:
-            result = run.sound_result(method)
-            parent = _method(result)
-            candidates = [_candidate(parent, result, candidate) for candidate in result.candidates]
-            seeds = [_seed(parent, result, seed, run) for seed in result.seeds]
+            result, data = run.sound_result(method), run.data()
+            run.model_files(result, seed=0)  # refuses a fit that is not the one that was scored
+            parent = _method(result, data)
+            candidates = [_candidate(parent, result, each, data) for each in result.candidates]
+            seeds = [_seed(parent, result, seed, data) for seed in result.seeds]
             groups.append([parent, *candidates, *seeds])
         except UserError as error:
             faults.append(f"{method} is not logged. {error}")
     return groups, faults
 
 
-def summary_entry(run: Run, studies: list[str], ended: float) -> Entry:
+def summary_entry(run: Run, methods: list[str], studies: list[str]) -> Entry:
     # By name: the folder may still hold the files of a study that is no longer configured.
     described = [registry.study(name) for name in studies]
     figures = [*(METHOD_FIGURES if run.rows() else ()), *(study.figure for study in described)]
     tables = [table for study in described for table in study.tables]
-    if run.is_format_1:  # as its release logged it, so that the stored run stays
-        tables = [table for table in tables if table == "structures.csv"]
     paths = [run.table_file, run.markdown_file, run.config_file, run.provenance_file]
     paths += [run.report_file, *map(run.figure_file, figures), *(run.folder / t for t in tables)]
     paths = [path for path in paths if path.exists()]
     run.check(*paths)
+    paths += [twin for path in paths for twin in _other_forms(path) if twin.exists()]
+    fits = [fit for method in methods for fit in run.result(method).fits]
+    ended = max((fit.started + fit.seconds for fit in fits), default=run.table_file.stat().st_mtime)
     provenance = run.provenance()
     if provenance.data_checksum != run.data().checksum:
         raise UserError(f"{run.table_file} is of other digits than the folder now has.")
@@ -92,37 +113,44 @@ def summary_entry(run: Run, studies: list[str], ended: float) -> Entry:
     )
 
 
-def _method(result: Result) -> Entry:
+def _other_forms(path: Path) -> list[Path]:
+    suffixes = {".png": (".svg", ".pdf"), ".md": (".tex",)}.get(path.suffix, ())
+    return [path.with_suffix(suffix) for suffix in suffixes]
+
+
+def _method(result: Result, data: DataSummary) -> Entry:
     chosen, first = result.chosen, result.seeds[0]
     described = registry.built_in_methods().get(result.method)
     # The seeds of a method with no randomness repeat one fit.
     fitted = [first] if described and not described.seeded else result.seeds
+    started = min(fit.started for fit in result.fits)
+    seconds = sum(s.seconds for s in fitted) + sum(c.seconds for c in result.candidates)
     return Entry(
         f"method:{result.method}",
         result.method,
-        min(fit.started for fit in result.fits),
-        max(fit.started + fit.seconds for fit in result.fits),
+        started,
+        started + seconds,  # its duration leaves out the time that its jobs spent in the queue
         tags=_tags("method", result, first) | {"standing": _standing(result, chosen)},
-        params=_params(result, chosen, first) | {"seeds": len(result.seeds)},
+        params=_params(data, chosen, first) | {"seeds": len(result.seeds)},
         metrics={
             "test_error_pct": result.error_pct,
             "test_errors": result.errors,
             "validation_error_pct": chosen.error_pct,
-            "seconds": sum(s.seconds for s in fitted) + sum(c.seconds for c in result.candidates),
+            "seconds": seconds,
             **result.model_dump(include={"paper_pct", "seed_sd_pct", "ci_low_pct", "ci_high_pct"}),
         },
         curves=chosen.curves,
     )
 
 
-def _candidate(parent: Entry, result: Result, candidate: Candidate) -> Entry:
+def _candidate(parent: Entry, result: Result, candidate: Candidate, data: DataSummary) -> Entry:
     return Entry(
         f"{parent.key}/candidate/{candidate.key}",
-        f"{parent.name}: {candidate.label}",
+        f"{parent.name}: {_varying_first(candidate, result.candidates)}",
         candidate.started,
         candidate.started + candidate.seconds,
         tags=_tags("candidate", result, candidate) | {"standing": _standing(result, candidate)},
-        params=_params(result, candidate, candidate),
+        params=_params(data, candidate, candidate),
         metrics={
             "validation_error_pct": candidate.error_pct,
             "validation_errors": candidate.errors,
@@ -133,14 +161,14 @@ def _candidate(parent: Entry, result: Result, candidate: Candidate) -> Entry:
     )
 
 
-def _seed(parent: Entry, result: Result, seed: SeedResult, run: Run) -> Entry:
+def _seed(parent: Entry, result: Result, seed: SeedResult, data: DataSummary) -> Entry:
     return Entry(
         f"{parent.key}/seed/{seed.seed}",
         f"{parent.name}: seed {seed.seed}",
         seed.started,
         seed.started + seed.seconds,
         tags=_tags("seed", result, seed),
-        params=_params(result, result.chosen, seed) | {"seed": seed.seed},
+        params=_params(data, result.chosen, seed) | {"seed": seed.seed},
         metrics={
             "test_error_pct": seed.error_pct,
             "test_errors": seed.errors,
@@ -148,21 +176,30 @@ def _seed(parent: Entry, result: Result, seed: SeedResult, run: Run) -> Entry:
         },
         curves=seed.curves,
         parent=parent.key,
-        model=_model_files(run, result) if seed.seed == 0 else {},
+        model=_model_description(result, data) if seed.seed == 0 else "",
     )
 
 
-def _model_files(run: Run, result: Result) -> dict[str, str]:
-    """What rebuilds seed 0, for the methods that the paper gives a figure for."""
-    described = registry.built_in_methods().get(result.method)
-    if described is None or described.paper_pct is None:
-        return {}
-    fit, base = run.model_files(result, seed=0)
-    files = {"fit": fit, "summary": run.summary_file}
-    if base or not described.is_network:
-        files |= {"train": run.train_file} | ({"base": base} if base else {})
-    run.check(*files.values())
-    return {role: path.relative_to(run.folder).as_posix() for role, path in files.items()}
+def _varying_first(candidate: Candidate, rivals: list[Candidate]) -> str:
+    """The UI cuts a long name short, so the setting that tells most of them apart leads."""
+
+    def values(key: str) -> int:
+        return len({str(rival.setting.get(key)) for rival in rivals})
+
+    keys = sorted(candidate.setting, key=values, reverse=True)
+    return describe({key: candidate.setting[key] for key in keys})
+
+
+def _model_description(result: Result, data: DataSummary) -> str:
+    described, side = registry.built_in_methods().get(result.method), data.source_side
+    background, ink = data.pixel_range
+    return (
+        f"Seed 0 of `{result.method}`, {described.about if described else 'a method of your own'}. "
+        f"Trained on {data.train_count} digits of `{data.dataset}`, it makes "
+        f"{result.seeds[0].errors} errors on the {data.test_count} test digits.\n\n"
+        f"It takes `(n, {side * side})`, `(n, {side}, {side})` or one digit, with pixels from "
+        f"{background:g} (background) to {ink:g} (ink), and returns class names as text."
+    )
 
 
 def _standing(result: Result, candidate: Candidate) -> str:
@@ -186,9 +223,12 @@ def _tags(kind: str, result: Result, fit: Facts) -> dict[str, str]:
     return {"kind": kind, "commit": fit.commit, **shared}
 
 
-def _params(result: Result, choice: Candidate, fit: Facts) -> dict[str, Any]:
+def _params(data: DataSummary, choice: Candidate, fit: Facts) -> dict[str, Any]:
     return {
-        "dataset": result.dataset,
+        "dataset": data.dataset,
+        "split": "pooled" if data.is_pooled else "official",
+        "train_size": data.train_count,
+        "folds": len(choice.fold_error_pct),
         "setting": choice.label,
         # Prefixed, as an own method's grid may have a key such as `seed`.
         **{f"grid.{name}": value for name, value in choice.setting.items()},

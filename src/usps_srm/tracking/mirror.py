@@ -4,37 +4,47 @@ A run is known by its key, and is current if it has its entry's digest. It is ma
 last, so one that a kill left RUNNING is simply written again.
 """
 
+import colorsys
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from itertools import count
+from pathlib import PurePosixPath
 
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, Run
 
+from usps_srm.runs import folder
+from usps_srm.tracking import format_1
 from usps_srm.tracking.entries import LAYOUT_VERSION, TAGS, Entry, group_of
+from usps_srm.tracking.experiment import NOTE, SUPERSEDED, every
 from usps_srm.tracking.models import LoggedModels
 
 KEY = "usps_srm.key"
 DIGEST = "usps_srm.digest"
 LAYOUT = "usps_srm.format_version"
+GIVEN_NAME = "usps_srm.name"  # tells whether a user has renamed the run
+NAME = "mlflow.runName"
 PARENT = "mlflow.parentRunId"
-NOTE = "mlflow.note.content"
-SUPERSEDED = "superseded"
-DECIMALS = 4  # as in error_table.csv
-LONGEST_NAME = 230  # MLflow's 250, less room for the mark of a superseded run
+COLOUR = "mlflow.runColor"
+MARK = f" ({SUPERSEDED})"
+LONGEST_NAME = 230  # MLflow's 250, less room for the mark
 
 
 class Mirror:
-    def __init__(self, client: MlflowClient, experiment: str, folder: Path) -> None:
-        self.client, self.experiment, self.folder = client, experiment, folder
-        self.models = LoggedModels(client, experiment, folder)
+    def __init__(self, client: MlflowClient, experiment: str, results: folder.Run) -> None:
+        self.client, self.experiment, self.folder = client, experiment, results.folder
+        self.models = LoggedModels(client, experiment, results)
         self.by_key: dict[str, list[Run]] = defaultdict(list)
         self.users_children: dict[str, list[Run]] = defaultdict(list)
-        for run in self._runs():
-            if KEY in run.data.tags:
-                self.by_key[run.data.tags[KEY]].append(run)
-            elif PARENT in run.data.tags:
-                self.users_children[run.data.tags[PARENT]].append(run)
+        self.colours: dict[str, str] = {}  # by key
+        for run in every(client.search_runs, experiment):
+            tags = run.data.tags
+            if KEY in tags:
+                self.by_key[tags[KEY]].append(run)
+                if COLOUR in tags:
+                    self.colours.setdefault(tags[KEY], tags[COLOUR])
+            elif PARENT in tags:
+                self.users_children[tags[PARENT]].append(run)
 
     def show(self, entries: list[Entry], only: bool) -> None:
         """Parents come before their children. With `only`, other methods' runs leave the view."""
@@ -53,33 +63,33 @@ class Mirror:
                 if not is_current and (only or group_of(key) in groups or on_other_data):
                     self._retire(run, successor)
 
-    def _runs(self) -> Iterator[Run]:
-        token = None
-        while True:
-            page = self.client.search_runs([self.experiment], page_token=token)
-            yield from page
-            if not (token := page.token):
-                return
-
     def _log(self, entry: Entry, parent: str | None) -> Run:
-        tags = {KEY: entry.key, DIGEST: entry.digest, LAYOUT: str(LAYOUT_VERSION), **entry.tags}
-        tags |= {PARENT: parent} if parent else {}
-        same = (run for run in self.by_key[entry.key] if run.data.tags[DIGEST] == tags[DIGEST])
+        name = entry.name[:LONGEST_NAME]
+        own = {KEY: entry.key, DIGEST: entry.digest, LAYOUT: str(LAYOUT_VERSION), GIVEN_NAME: name}
+        changing = {PARENT: parent, COLOUR: self._colour(entry)}
+        tags = {key: value for key, value in changing.items() if value}
+        same = (run for run in self.by_key[entry.key] if _shows(run, entry))
         run = next(same, None) or self.client.create_run(
-            self.experiment, _milliseconds(entry.started), tags, entry.name[:LONGEST_NAME]
+            self.experiment, entry.started_ms, own | entry.tags | tags, name
         )
         run_id, unfinished = run.info.run_id, run.info.status != "FINISHED"
-        if parent and run.data.tags.get(PARENT) != parent:
-            self.client.set_tag(run_id, PARENT, parent)
+        for key, value in tags.items() - run.data.tags.items():
+            self.client.set_tag(run_id, key, value)
         if unfinished:
-            params = [Param(key, str(value)) for key, value in entry.params.items()]
+            params = [Param(*param) for param in entry.logged_params.items()]
             self.client.log_batch(run_id, _metrics(entry), params, synchronous=True)
         self._upload(run_id, list(entry.files), again=unfinished)
         if entry.model:
-            self.models.log(run_id, entry.tags["method"], entry.model)
+            self.models.log(run_id, entry)
         if unfinished:
-            self.client.set_terminated(run_id, end_time=_milliseconds(entry.ended))
+            self.client.set_terminated(run_id, end_time=entry.ended_ms)
         return run
+
+    def _colour(self, entry: Entry) -> str | None:
+        """A method's differs from all others, and passes from run to run."""
+        if entry.tags["kind"] == "method" and entry.key not in self.colours:
+            self.colours[entry.key] = next(c for c in _palette() if c not in self.colours.values())
+        return self.colours.get(entry.key)
 
     def _upload(self, run_id: str, files: list[str], again: bool) -> None:
         places = {file: PurePosixPath(file).parent.name or None for file in files}
@@ -90,12 +100,13 @@ class Mirror:
                 self.client.log_artifact(run_id, str(self.folder / file), place)
 
     def _retire(self, run: Run, successor: Run | None) -> None:
-        """Hand a user's additions on. A run with some that have nowhere to go stays in view."""
+        """Hand a user's additions on. Without a successor they stay, until one comes."""
         run_id = run.info.run_id
         added, children = _users_tags(run), self.users_children[run_id]
         if successor:
             for key, value in list(added.items()):
-                if successor.data.tags.setdefault(key, value) == value:
+                if _users_tags(successor).get(key, value) == value:
+                    successor.data.tags[key] = value
                     self.client.set_tag(successor.info.run_id, key, added.pop(key))
             while children:
                 self.client.set_tag(children.pop().info.run_id, PARENT, successor.info.run_id)
@@ -105,35 +116,46 @@ class Mirror:
             self.models.retire(run_id)
             self.client.delete_run(run_id)  # into MLflow's bin, from which it can be restored
             return
-        name = run.info.run_name.removesuffix(f" ({SUPERSEDED})")
-        self.client.update_run(run_id, name=f"{name} ({SUPERSEDED})")
-        self.client.set_tag(run_id, "kind", SUPERSEDED)
-        self.client.delete_tag(run_id, KEY)  # from now on it is the user's
+        if run.data.tags.get("kind") != SUPERSEDED:
+            self.client.set_tag(run_id, "kind", SUPERSEDED)
+            self.client.update_run(run_id, name=run.info.run_name[:LONGEST_NAME] + MARK)
         if PARENT in run.data.tags:
             self.users_children[run.data.tags[PARENT]].append(run)
 
 
+def _shows(run: Run, entry: Entry) -> bool:
+    tags = run.data.tags
+    if tags.get("kind") == SUPERSEDED:
+        return False
+    return format_1.shows(run, entry) if tags[LAYOUT] == "1" else tags[DIGEST] == entry.digest
+
+
 def _users_tags(run: Run) -> dict[str, str]:
-    return {
+    tags = run.data.tags
+    added = {
         key: value
-        for key, value in run.data.tags.items()
+        for key, value in tags.items()
         if key == NOTE or not (key in TAGS or key.startswith(("mlflow.", "usps_srm.")))
     }
+    name = tags[NAME].removesuffix(MARK)
+    given = tags.get(GIVEN_NAME) or format_1.given_name(run, tags[KEY])[:LONGEST_NAME]
+    return added if name == given else added | {NAME: name}
 
 
 def _metrics(entry: Entry) -> list[Metric]:
     """With a fixed time stamp, as MLflow then drops those that it already has."""
-    at = _milliseconds(entry.ended)
-    values = {key: value for key, value in entry.metrics.items() if value is not None}
     return [
-        *(Metric(key, round(value, DECIMALS), at, 0) for key, value in values.items()),
+        *(Metric(key, value, entry.ended_ms, 0) for key, value in entry.logged_metrics.items()),
         *(
-            Metric(key, value, at, epoch)
+            Metric(key, value, entry.ended_ms, epoch)
             for key, curve in entry.curves.items()
             for epoch, value in enumerate(curve, 1)
         ),
     ]
 
 
-def _milliseconds(seconds: float) -> int:
-    return round(1000 * seconds)
+def _palette() -> Iterator[str]:
+    """Each hue is the golden angle from the last, in one of three shades."""
+    for i in count():
+        shade = colorsys.hls_to_rgb((0.6 + 0.381966 * i) % 1, (0.42, 0.58, 0.28)[i % 3], 0.8)
+        yield "#" + bytes(round(255 * part) for part in shade).hex()

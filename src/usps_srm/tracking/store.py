@@ -21,9 +21,11 @@ class Store:
 
     @classmethod
     def choose(cls, results: Path, tracking_uri: str | None) -> Self:
-        results = results.resolve()
         uri = tracking_uri or os.environ.get("MLFLOW_TRACKING_URI")
-        return cls(uri or f"{SQLITE}{results / 'mlflow.db'}", results)
+        # In a URI, ? and % have a meaning and SQLAlchemy has no sure escape. A relative path
+        # leaves out the folders that hold them.
+        folder = results if set("?%") & set(str(results.resolve())) else results.resolve()
+        return cls(uri or f"{SQLITE}{folder / 'mlflow.db'}", results.resolve())
 
     def check(self) -> None:
         if not (self.is_server or self.database):
@@ -31,16 +33,24 @@ class Store:
                 f"cannot log to {self.shown}: the tracking URI must be sqlite:///FILE "
                 "or the http(s) address of an `mlflow server`."
             )
+        if self.database and "/" in self.uri.partition("?")[2]:
+            raise UserError(
+                f"cannot log to {self.shown}: a ? ends the path in a URI. "
+                "Give the path from the working folder, as in sqlite:///results/mlflow.db."
+            )
 
     @property
     def is_server(self) -> bool:
         return self.uri.startswith(("http://", "https://"))
 
     @property
+    def file(self) -> Path:
+        """The database, as the URI spells it."""
+        return Path(self.uri.removeprefix(SQLITE).partition("?")[0])
+
+    @property
     def database(self) -> Path | None:
-        if not self.uri.startswith(SQLITE):
-            return None
-        return Path(self.uri.removeprefix(SQLITE).partition("?")[0]).resolve()
+        return self.file.resolve() if self.uri.startswith(SQLITE) else None
 
     @property
     def artifacts(self) -> Path | None:

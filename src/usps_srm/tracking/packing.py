@@ -1,0 +1,60 @@
+"""Copies of all that rebuilds seed 0 of a row, as `runs.logged` reads them."""
+
+import shutil
+import sys
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+from usps_srm.runs.code import OURS, _is_library, _Sources, _top
+from usps_srm.runs.fits import Fits
+from usps_srm.runs.folder import Run
+from usps_srm.runs.models import Part
+from usps_srm.runs.rows import _part
+
+
+def pack(run: Run, method: str, folder: Path) -> set[str]:
+    """Returns the libraries that a user's code imports, by their names for pip."""
+    result = run.sound_result(method)
+    fit, network = run.model_files(result, seed=0)
+    parts = {"fit": _part(run, method, fit, 0)}
+    if result.base and network:
+        parts["base"] = _part(run, result.base, network, 0)
+
+    imported = {name for role in parts for name in _save(parts[role], folder / "parts" / role)}
+    files = [run.summary_file]
+    if not parts["fit"].has_weights:  # it is fitted again when it is loaded
+        files.append(run.train_file)
+        if parts["fit"].fits.record.learner.own:  # and nobody knows if that gives the same model
+            files.append(run.test_images_file)
+    for file in files:
+        shutil.copy(file, folder)
+    providers = packages_distributions() if imported else {}
+    return {library for name in imported for library in providers.get(name, [])}
+
+
+def _save(part: Part, root: Path) -> set[str]:
+    """As `root.npz`, with a user's code in `root/`. Returns the other packages that it imports."""
+    fits, learner, code = part.fits, part.fits.record.learner, _OwnFiles()
+    if learner.own:
+        code.add_own(learner.own, part.root)
+        learner.own = Path(learner.own).name  # a file now lies at the top of `root`
+    for place, file in code.files.items():
+        (root / place).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, root / place)
+    record = fits.record.model_copy(update={"trials": [fits.trials[0]]})
+    Fits(record, {0: fits.scores[0]}, {0: fits.weights[0]}).save(root.with_suffix(".npz"))
+    at_hand = {OURS, "sklearn", "torch", "numpy", *sys.stdlib_module_names}
+    return set(map(_top, code.seen)) - at_hand - set(map(_top, code.texts))
+
+
+class _OwnFiles(_Sources):
+    """A user's source files, by where Python would look for them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.files: dict[Path, Path] = {}
+
+    def _read(self, module: str, file: Path, package: str) -> None:
+        if _top(module) != OURS and not _is_library(str(file)):
+            self.files[Path(*package.split("."), file.name)] = file
+            super()._read(module, file, package)
