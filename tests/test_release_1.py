@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from mlflow_stores import USPS_SRM, client_of, experiment_id, runs_by_name
-from projects import DEFAULTS, ROOT, Project
+from mlflow_stores import USPS_SRM, client_of, models_by_name, runs_by_name, seed_0
+from projects import ROOT, Project
 
 from usps_srm import UserError, load_model
 from usps_srm.planning.config import read_config
@@ -19,11 +19,15 @@ from usps_srm.planning.plan import Plan
 from usps_srm.storage import read_arrays, write_arrays
 
 COMMIT = "4ae5231"
+NOTE = "mlflow.note.content"
 OWN = {
     "forest": {"sklearn": "sklearn.ensemble.RandomForestClassifier", "grid": {"n_estimators": 5}},
     "mlp": {"torch": "examples/small_mlp.py:SmallMlp", "grid": {"hidden": 8}},
 }
-ROWS = [*DEFAULTS["methods"], *OWN]
+NETWORKS = ["backprop", "weight_decay", "double_backprop", "smoothing", "modern_cnn"]
+ON_FEATURES = ["local_srm", "local_srm_pointwise", "modern_local"]
+ON_PIXELS = ["knn", "nadaraya_watson", "max_margin"]
+ROWS = [*NETWORKS, *ON_FEATURES, *ON_PIXELS, *OWN]
 
 
 @pytest.fixture(scope="session")
@@ -100,30 +104,47 @@ def test_a_local_fit_is_not_joined_to_a_later_network(upgraded):
 def test_its_store_stays_as_it_is_and_its_models_load_beside_todays_code(released, upgraded):
     import mlflow
 
-    before = {name: run.info.run_id for name, run in runs_by_name(client_of(released)).items()}
-    assert "Warning" not in upgraded.execute([*USPS_SRM, "track"]).output
     client = client_of(upgraded)
+    knn = runs_by_name(client)["knn"].info.run_id
+    client.update_run(knn, name="my neighbours")
+    client.set_tag(knn, NOTE, "simple")
+    before = {name: run.info.run_id for name, run in runs_by_name(client).items()}
+    old_models = {model.model_id for model in models_by_name(client).values()}
+    assert "Warning" not in upgraded.execute([*USPS_SRM, "track"]).output
     assert {name: run.info.run_id for name, run in runs_by_name(client).items()} == before
+    assert client.get_run(knn).data.tags[NOTE] == "simple"
 
-    models = client.search_logged_models([experiment_id(client)])
-    assert len(models) == 4
-    pixels, rows = np.load(released.folder / "test.npz")["x"], released.predictions()
-    for model in models:
+    models = models_by_name(client)
+    assert set(models) == set(ROWS)
+    assert len(old_models & {model.model_id for model in models.values()}) == 4
+    pixels = np.load(released.folder / "test.npz")["x"]
+    for name, model in models.items():
         answers = mlflow.pyfunc.load_model(model.artifact_location).predict(pixels)
-        expected = rows[(rows["method"] == model.name) & (rows["seed"] == 0)]["predicted"]
-        assert answers.astype(int).tolist() == expected.tolist()
+        assert answers.tolist() == seed_0(released, name)
 
 
-def test_it_is_tracked_into_a_new_store_and_runs_again_in_place(released, upgraded):
+def test_it_is_tracked_into_a_new_store(released, upgraded):
+    def shown(project):
+        runs = runs_by_name(client_of(project)).values()
+        return {run.data.tags["usps_srm.key"]: run.data.metrics for run in runs}
+
     (upgraded.folder / "results/mlflow.db").unlink()
     upgraded.execute([*USPS_SRM, "track"])
+    assert shown(upgraded) == shown(released)
+
+
+def test_it_runs_again_in_place_and_keeps_what_users_gave_its_runs(released, upgraded):
     client = client_of(upgraded)
-    assert set(runs_by_name(client)) == set(runs_by_name(client_of(released)))
-    client.set_tag(runs_by_name(client)["backprop"].info.run_id, "mine", "kept")
+    backprop = runs_by_name(client)["backprop"].info.run_id
+    client.set_tag(backprop, "mine", "kept")
+    client.update_run(backprop, name="my baseline")
 
     upgraded.configure(methods=["backprop"], studies=[])
     upgraded.run()
     old = released.predictions().query("method in ['backprop', 'forest', 'mlp']")
     pd.testing.assert_frame_equal(upgraded.predictions(), old.reset_index(drop=True))
     assert json.loads((upgraded.results / "provenance.json").read_text())["format_version"] == 2
-    assert runs_by_name(client)["backprop"].data.tags["mine"] == "kept"
+    runs = runs_by_name(client)
+    assert runs["my baseline"].data.tags["mine"] == "kept"
+    assert runs["my baseline"].info.run_id != backprop
+    assert not [name for name in runs if "superseded" in name]

@@ -106,8 +106,8 @@ def test_a_method_is_logged_as_it_finishes_unless_the_store_is_busy(small, tmp_p
     (project.results / "config.yaml").unlink()
     candidates = read_record(project.results / "methods/knn/result.json")["candidates"]
     for candidate in candidates:
-        candidate["label"] = candidate["label"].replace("neighbours=", f"{ODD}=")
-        candidate["setting"] = {ODD: candidate["setting"]["neighbours"]}
+        candidate["label"] = candidate["label"].replace("neighbours=", ODD)
+        candidate["setting"] = {"k": candidate["label"]}
     project.rewrite_record("methods/knn/result.json", candidates=candidates)
     script = "from pathlib import Path; from usps_srm.jobs.track_methods import run; "
     script += "run(Path('results/tiny'), ['knn', 'unfinished'], Path('results/offered'))"
@@ -118,6 +118,6 @@ def test_a_method_is_logged_as_it_finishes_unless_the_store_is_busy(small, tmp_p
     assert not database.exists()
     assert "mlflow.tracking" in project.execute(job).output
     runs = runs_by_name(client_of(project))
-    assert {"knn", f"knn: {ODD}=1", "knn: seed 0"} <= set(runs)
+    assert {"knn", f"knn: k={ODD}1", "knn: seed 0"} <= set(runs)
     assert runs["knn"].data.params["setting"].startswith(ODD)
     assert "mlflow.tracking" not in project.execute(job).output

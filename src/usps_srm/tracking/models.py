@@ -14,7 +14,6 @@ from mlflow.models import Model, ModelSignature
 from mlflow.types import Schema, TensorSpec
 
 from usps_srm.errors import UserError
-from usps_srm.pipeline_files import PACKAGE
 from usps_srm.runs.digests import digest
 from usps_srm.runs.folder import Run
 from usps_srm.tracking.entries import Entry
@@ -81,7 +80,6 @@ class LoggedModels:
             mlflow_model=model,
             python_model=str(Path(__file__).with_name("digit_reader.py")),
             artifacts={"row": str(row)},
-            code_paths=[str(PACKAGE)],  # usps-srm is on no package index
             # Stated, because MLflow infers them by loading the model in another process.
             pip_requirements=[
                 f"{name}=={version(name).partition('+')[0]}"

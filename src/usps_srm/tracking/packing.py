@@ -4,7 +4,9 @@ import shutil
 import sys
 from importlib.metadata import packages_distributions
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
+from usps_srm.pipeline_files import PACKAGE
 from usps_srm.runs.code import OURS, _is_library, _Sources, _top
 from usps_srm.runs.fits import Fits
 from usps_srm.runs.folder import Run
@@ -28,8 +30,16 @@ def pack(run: Run, method: str, folder: Path) -> set[str]:
             files.append(run.test_images_file)
     for file in files:
         shutil.copy(file, folder)
+    _zip_package(folder / "usps_srm.zip")
     providers = packages_distributions() if imported else {}
     return {library for name in imported for library in providers.get(name, [])}
+
+
+def _zip_package(archive: Path) -> None:
+    """usps-srm is on no package index. As one file, since a server takes a request for each."""
+    with ZipFile(archive, "w", ZIP_DEFLATED, strict_timestamps=False) as zipped:
+        for file in sorted([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.pyi")]):
+            zipped.write(file, file.relative_to(PACKAGE.parent))
 
 
 def _save(part: Part, root: Path) -> set[str]:
