@@ -59,7 +59,7 @@ def upgraded(released, tmp_path):
 
 def test_predictions_and_columns_are_the_releases(released, finished):
     old = released.predictions().query("method not in ['forest', 'mlp']")
-    pd.testing.assert_frame_equal(finished.predictions(), old)
+    pd.testing.assert_frame_equal(finished.predictions().query("method in @ROWS"), old)
     for file in ("error_table.csv", "studies/convergence.csv", "studies/rejection.csv"):
         columns = [list(pd.read_csv(p.results / file)) for p in (released, finished)]
         assert columns[1][: len(columns[0])] == columns[0]

@@ -108,7 +108,7 @@ def test_it_takes_digits_in_any_form_and_one_alone(small):
 
 def test_a_users_model_that_refits_differently_is_refused(small, tmp_path):
     pack(Run(small.results), "trees", tmp_path)
-    (tmp_path / "parts/fit/woods/trees.py").write_text(
+    (tmp_path / "fit/woods/trees.py").write_text(
         "from sklearn.dummy import DummyClassifier\nTrees = lambda **_: DummyClassifier()\n"
     )
     with pytest.raises(UserError, match="differs from its stored answers"):

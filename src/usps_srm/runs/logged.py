@@ -20,10 +20,10 @@ def load_reader(folder: Path) -> Callable[[np.ndarray], np.ndarray]:
     `tracking.packing` fills the folder.
     """
     data = DataSummary.load(folder / "summary.json")
-    parts = {f.stem: Part(Fits.load(f), 0, f.with_suffix("")) for f in folder.glob("parts/*.npz")}
-    model = rebuild(parts["fit"], folder / "train.npz", parts.get("base"))
+    part, base = _parts(folder)
+    model = rebuild(part, folder / "train.npz", base)
     if (test_images := folder / "test_images.npz").exists():
-        check_answers(model, parts["fit"], as_rows(load_test_images(test_images)), "The model")
+        check_answers(model, part, as_rows(load_test_images(test_images)), "The model")
     classes = np.array([as_text(name) for name in data.classes])
     low, high = sorted(data.pixel_range)
 
@@ -34,6 +34,14 @@ def load_reader(folder: Path) -> Callable[[np.ndarray], np.ndarray]:
         return classes[class_scores(model, as_rows(images)).argmax(axis=1)]
 
     return read
+
+
+def _parts(folder: Path) -> tuple[Part, Part | None]:
+    """A user's code lies beside its fit, in a folder of the same name."""
+    fit, base = folder / "fit.npz", folder / "base.npz"
+    members = {member.name: _parts(member) for member in folder.glob("members/*")}
+    network = Part(Fits.load(base), 0, base.with_suffix("")) if base.exists() else None
+    return Part(Fits.load(fit), 0, fit.with_suffix(""), members), network
 
 
 def _as_batch(pixels: np.ndarray, side: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from collections.abc import Iterator
 from importlib.metadata import packages_distributions
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -11,28 +12,31 @@ from usps_srm.runs.code import OURS, _is_library, _Sources, _top
 from usps_srm.runs.fits import Fits
 from usps_srm.runs.folder import Run
 from usps_srm.runs.models import Part
-from usps_srm.runs.rows import _part
+from usps_srm.runs.rows import parts_of
 
 
 def pack(run: Run, method: str, folder: Path) -> set[str]:
     """Returns the libraries that a user's code imports, by their names for pip."""
-    result = run.sound_result(method)
-    fit, network = run.model_files(result, seed=0)
-    parts = {"fit": _part(run, method, fit, 0)}
-    if result.base and network:
-        parts["base"] = _part(run, result.base, network, 0)
-
-    imported = {name for role in parts for name in _save(parts[role], folder / "parts" / role)}
-    files = [run.summary_file]
-    if not parts["fit"].has_weights:  # it is fitted again when it is loaded
-        files.append(run.train_file)
-        if parts["fit"].fits.record.learner.own:  # and nobody knows if that gives the same model
-            files.append(run.test_images_file)
+    files, imported = {run.summary_file}, set()
+    for root, part in _places(folder, *parts_of(run, *run.model_files(run.result(method), 0), 0)):
+        imported |= _save(part, root)
+        if not part.has_weights:  # it is fitted again when it is loaded
+            files.add(run.train_file)
+            if part.fits.record.learner.own:  # and nobody knows if that gives the same model
+                files.add(run.test_images_file)
     for file in files:
         shutil.copy(file, folder)
     _zip_package(folder / "usps_srm.zip")
     providers = packages_distributions() if imported else {}
     return {library for name in imported for library in providers.get(name, [])}
+
+
+def _places(folder: Path, part: Part, base: Part | None) -> Iterator[tuple[Path, Part]]:
+    yield folder / "fit", part
+    if base:
+        yield folder / "base", base
+    for name, parts in part.members.items():
+        yield from _places(folder / "members" / name, *parts)
 
 
 def _zip_package(archive: Path) -> None:
