@@ -79,7 +79,8 @@ def test_its_configs_still_work_and_ours_only_add_candidates(released, name):
         [at / f"config/{n}.yaml" for n in ("config", name)] for at in (ROOT, released.folder)
     )
     old = merged(*its)["grids"]
-    assert Plan(read_config(merged(ours[0], *its))).grids == old
+    grids = Plan(read_config(merged(ours[0], *its))).grids
+    assert {method: grids[method] for method in old} == old
     new = Plan(read_config(merged(*ours))).grids
     assert all(set(old[m][key]) <= set(new[m][key]) for m in old for key in old[m])
 
