@@ -33,7 +33,7 @@ methods:
   - committee
 committee_members: [modern_cnn, tangent_distance, deformation]
 baseline: backprop
-studies: [convergence, capacity, structures, local, rejection, record]
+studies: [convergence, capacity, structures, local, certificates, rejection, record]
 study_size: full
 
 seeds: 5

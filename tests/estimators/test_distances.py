@@ -124,3 +124,11 @@ def test_blank_full_and_repeated_images_get_finite_scores_and_their_own_class(X,
     scores = kind(power=500).fit(images, [0, 1, 2, 2, 3]).decision_function(images)
     assert np.isfinite(scores).all()
     assert scores.argmax(axis=1).tolist() == [0, 1, 2, 2, 3]
+
+
+@each_distance
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="torch finds no CUDA device")
+def test_a_gpu_gives_the_same_scores(X, y, kind):
+    on_cpu, on_gpu = (kind(device=d).fit(X[:300], y[:300]) for d in ("cpu", "cuda"))
+    expected = on_cpu.decision_function(X[300:])
+    np.testing.assert_allclose(on_gpu.decision_function(X[300:]), expected, atol=0.05)

@@ -13,6 +13,7 @@ from usps_srm.planning import registry
 FIGURES = {
     *("error_table", "learning_curves", "confusion"),
     *("convergence", "capacity", "structures", "local_tradeoff", "rejection", "record"),
+    "certificates",
 }
 ODD_LABELS = ["<b id=odd>x</b>", r"$\oops{$", "=1+1", "R&D", "a long label " * 20]
 
