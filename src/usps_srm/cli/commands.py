@@ -2,12 +2,14 @@
 
 import argparse
 import math
+import os
 import sys
 from pathlib import Path
 
 from usps_srm import __version__
 from usps_srm.cli import launch
 from usps_srm.cli.console import plain_errors
+from usps_srm.errors import UserError
 from usps_srm.surroundings import settle
 
 RESULTS = Path("results")
@@ -28,10 +30,40 @@ def main() -> None:
         options.pop("command")(**options)
 
 
-def _check(file: Path, pixel_range: list[float] | None) -> None:
+def _check(file: Path, pixel_range: list[float] | None, label_column: str | None) -> None:
     from usps_srm.data.describe import describe
 
-    print(describe(file.expanduser(), (pixel_range[0], pixel_range[1]) if pixel_range else None))
+    print(describe(file, _pair(pixel_range), label_column))
+
+
+def _predict(
+    run: Path,
+    method: str,
+    files: list[Path],
+    seed: int,
+    as_is: bool,
+    save_images: Path | None,
+    pixel_range: list[float] | None,
+    label_column: str | None,
+) -> None:
+    from usps_srm.prediction import answers
+    from usps_srm.prediction.inputs import Reader
+    from usps_srm.runs.folder import Run
+    from usps_srm.runs.rows import load_row
+
+    places = Run(run), Run(RESULTS / run)
+    found = next((place for place in places if place.summary_file.exists()), places[0])
+    model = load_row(found, method, seed)
+    reader = Reader(found, label_column, _pair(pixel_range), as_is)
+    items = [item for file in files for item in reader.read(file)]
+    if items:
+        if save_images:
+            answers.save_images(items, save_images)
+        answers.write_csv(answers.answer(model, found.data().classes, items), sys.stdout)
+    for warning in dict.fromkeys(reader.warnings):
+        print(f"Warning: {warning}", file=sys.stderr)
+    if reader.faults:
+        raise UserError("\nError: ".join(reader.faults))
 
 
 def _compare(first: str, second: str) -> None:
@@ -79,14 +111,31 @@ def _parser() -> argparse.ArgumentParser:
 
     check = add("check", "say how a file or folder of digits is read, without training")
     check.set_defaults(command=_check)
-    check.add_argument("file", type=Path, metavar="FILE")
-    check.add_argument(
-        "--pixel-range",
-        nargs=2,
-        type=_pixel_value,
-        metavar=("LOW", "HIGH"),
-        help="the values of the background and of full ink",
+    check.add_argument("file", type=_path, metavar="FILE")
+
+    predict = add("predict", "read new digits with a run's model, and print its answers as CSV")
+    predict.set_defaults(command=_predict)
+    predict.add_argument("run", type=_path, metavar="RUN", help="a folder, or a name in results/")
+    predict.add_argument("method", metavar="METHOD", help="a row of its table")
+    predict.add_argument(
+        "files", nargs="+", type=_path, metavar="FILE", help="a picture, a table or a folder"
     )
+    predict.add_argument("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
+    predict.add_argument("--as-is", action="store_true", help="the pictures are framed already")
+    predict.add_argument(
+        "--save-images", type=_path, metavar="FOLDER", help="keep what the model saw, as PNG"
+    )
+    for command in (check, predict):
+        command.add_argument(
+            "--pixel-range",
+            nargs=2,
+            type=_pixel_value,
+            metavar=("LOW", "HIGH"),
+            help="the values of the background and of full ink",
+        )
+        command.add_argument(
+            "--label-column", metavar="COLUMN", help="of a table: first, last or its name"
+        )
 
     compare = add("compare", "set two runs or rows side by side, with the second's paired gains")
     compare.set_defaults(command=_compare)
@@ -105,6 +154,14 @@ def _parser() -> argparse.ArgumentParser:
             help="default: MLFLOW_TRACKING_URI, else SQLite in results/mlflow.db",
         )
     return parser
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path raises on ~name)
+
+
+def _pair(values: list[float] | None) -> tuple[float, float] | None:
+    return (values[0], values[1]) if values else None
 
 
 def _pixel_value(text: str) -> float:

@@ -1,0 +1,183 @@
+"""A user's tables, folders and pictures, as the 16x16 images that a run's models take."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from usps_srm.data.classes import class_positions
+from usps_srm.data.digits import Digits, load_test_images
+from usps_srm.data.examples import Examples
+from usps_srm.data.pixels import PixelRange, to_images
+from usps_srm.data.readers import read_images
+from usps_srm.data.scale import check_range, settle_range, spell_range
+from usps_srm.errors import UserError
+from usps_srm.prediction.framing import Framing
+from usps_srm.prediction.ink import find_ink
+from usps_srm.prediction.pictures import is_picture, load_grey
+from usps_srm.runs.folder import Run
+from usps_srm.runs.records import DataSummary
+
+RIVAL_INK = 0.3  # of the digit's: more than this elsewhere on the page is worth a warning
+
+
+@dataclass(frozen=True)
+class Item:
+    file: Path
+    index: int  # among the images of the file or folder that was named, from 0
+    image: np.ndarray  # (16, 16) in [-1, 1]
+    label: str = ""
+
+
+@dataclass
+class Reader:
+    """One bad picture does not stop the others: `faults` and `warnings` gather the messages."""
+
+    run: Run
+    label_column: str | None = None
+    pixel_range: PixelRange | None = None
+    as_is: bool = False  # whether pictures are framed already
+    faults: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def read(self, path: Path) -> list[Item]:
+        try:
+            if path.is_dir():
+                return self._folder(path)
+            return [self._picture(path, 0, "")] if is_picture(path) else self._table(path)
+        except UserError as error:
+            self.faults.append(str(error))
+        except OSError as error:
+            self.faults.append(f"Cannot read {error.filename or path}: {error.strerror}.")
+        return []
+
+    def _table(self, path: Path) -> list[Item]:
+        readings, errors = [], []
+        for column in [self.label_column] if self.label_column else self._label_columns:
+            try:
+                readings += self._readings(path, column)
+            except UserError as error:
+                errors.append(error)
+        if not readings:
+            raise errors[0]
+        return self._items(path, next(filter(self._is_the_runs, readings), readings[0]))
+
+    def _readings(self, path: Path, label_column: str | None) -> Iterator[Examples]:
+        """A sparse file may not show its size or its first index, which the run took from both."""
+        side = self._data.source_side
+        like = Examples("", "", np.zeros((0, side, side)), [], [])
+        yield (examples := read_images(path, "test", like, label_column))
+        if "LIBSVM" in examples.form and examples.first_index is None:
+            yield read_images(path, "test", replace(like, first_index=0))
+
+    def _folder(self, folder: Path) -> list[Item]:
+        examples = None
+        with suppress(UserError):  # pictures as people make them are seldom a data set
+            examples = read_images(folder)
+        if examples and (self.as_is or self._is_the_runs(examples)):
+            return self._items(folder, examples)
+        files = _visible_files(folder)
+        pictures = list(filter(is_picture, files))
+        if not pictures:
+            raise UserError(f"{folder} holds no pictures, nor do its subfolders.")
+        if skipped := sorted({*files} - {*pictures}):
+            self.warnings.append(
+                f"{folder}: skipped {len(skipped)} files that are not pictures in a format that "
+                f"we read, such as {skipped[0]}."
+            )
+        items = []
+        for index, file in enumerate(pictures):
+            try:
+                items.append(self._picture(file, index, file.parent.name * (file.parent != folder)))
+            except UserError as error:
+                self.faults.append(str(error))
+        return items
+
+    def _picture(self, file: Path, index: int, label: str) -> Item:
+        grey = load_grey(file)
+        height, width = grey.shape
+        if height == width > 1:
+            examples = Examples(str(file), "a picture", grey[None], [], [1])
+            if self.as_is or (height == self._data.source_side and self._is_the_runs(examples)):
+                return Item(file, index, self._images(examples)[0], label)
+        if self.as_is:
+            raise UserError(f"{file} is {width}x{height}, and --as-is needs a square.")
+        if not (ink := find_ink(grey)):
+            raise UserError(f"{file} is blank: no ink stands out from the page.")
+        if ink.left_out > RIVAL_INK:
+            self.warnings.append(f"{file} holds several marks. The heaviest was read.")
+        return Item(file, index, self._framing.frame(ink.amounts), label)
+
+    def _items(self, path: Path, examples: Examples) -> list[Item]:
+        self.warnings += examples.warnings
+        labels = examples.labels or [""] * len(examples)
+        with suppress(UserError):  # if they are the run's classes, spell them as it does
+            if examples.labels:
+                classes = tuple(self._data.classes)
+                labels = [classes[i] for i in class_positions(examples, classes)]
+        files = [path / p if isinstance(p, str) else path for p in examples.places]
+        return list(map(Item, files, range(len(examples)), self._images(examples), labels))
+
+    def _images(self, examples: Examples) -> np.ndarray:
+        if self.pixel_range or not self._is_the_runs(examples):
+            scale = self.pixel_range or self._scale(examples)
+            self.warnings += check_range(examples, scale, is_override=True)
+            return to_images(examples.pixels, scale)
+        return to_images(examples.pixels, self._data.pixel_range)
+
+    def _scale(self, examples: Examples) -> PixelRange:
+        """The run's, unless the file does not fit it and does fit another."""
+        usual = self._data.pixel_range
+        if not check_range(examples, usual, is_override=True):
+            return usual
+        try:
+            own = settle_range(examples, None)
+        except UserError:  # no usual scale fits, as when the run was given its own
+            return usual
+        if own != usual:
+            self.warnings.append(
+                f"{examples.name} was read on the scale {spell_range(own)}, and the run's digits "
+                f"on {spell_range(usual)}. If that is wrong, give --pixel-range LOW HIGH."
+            )
+        return own
+
+    def _is_the_runs(self, examples: Examples) -> bool:
+        """Whether most of the images are ones that it trained or tested on, under any name."""
+        images = to_images(examples.pixels[:100], self._data.pixel_range)
+        inked = [image for image in images if np.ptp(image)]
+        return sum(image.tobytes() in self._known for image in inked) > len(inked) / 2
+
+    @cached_property
+    def _label_columns(self) -> list[str | None]:
+        config = self.run.config() if self.run.config_file.exists() else None
+        return list(dict.fromkeys([None, getattr(config, "label_column", None)]))
+
+    @cached_property
+    def _data(self) -> DataSummary:
+        return self.run.data()
+
+    @cached_property
+    def _train_images(self) -> np.ndarray:
+        return Digits.load(self.run.train_file).images
+
+    @cached_property
+    def _known(self) -> set[bytes]:
+        parts = self._train_images, load_test_images(self.run.test_images_file)
+        return {image.tobytes() for part in parts for image in part}
+
+    @cached_property
+    def _framing(self) -> Framing:
+        return Framing.measure(self._train_images, self._data.source_side)
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    """In it and in its subfolders, with 2.png before 10.png."""
+    found = [*folder.glob("*"), *folder.glob("*/*")]
+    names = {path.relative_to(folder).parts: path for path in found if path.is_file()}
+    visible = [parts for parts in names if not any(p.startswith((".", "__MACOSX")) for p in parts)]
+    visible.sort(key=lambda parts: [re.sub("[0-9]+", lambda n: n[0].zfill(20), p) for p in parts])
+    return [names[parts] for parts in visible]

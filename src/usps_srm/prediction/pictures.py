@@ -1,0 +1,66 @@
+"""Picture files as people make them, as one channel in which ink and paper differ."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from usps_srm.errors import UserError
+
+# Named, since Pillow hands some other formats to outside programs.
+FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "PPM", "WEBP")
+MOST_PIXELS = 64_000_000
+SOLID = 0.75  # of its box: a card fills more, even a round one, and a digit less
+CONTRAST = 32  # of 255: with less, all that is opaque has one colour
+
+
+def is_picture(file: Path) -> bool:
+    """By its name or, for the two usual formats, by its first bytes."""
+    if Image.registered_extensions().get(file.suffix.lower()) in FORMATS:
+        return True
+    if not file.is_file():
+        return False
+    with file.open("rb") as opened:
+        return opened.read(4).startswith((b"\x89PNG", b"\xff\xd8\xff"))
+
+
+def load_grey(file: Path) -> np.ndarray:
+    """(height, width) uint8, upright. The ink may be the darker or the lighter."""
+    try:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            Image.open(file, formats=FORMATS) as stored,
+        ):
+            if stored.width * stored.height > MOST_PIXELS:
+                raise Image.DecompressionBombError
+            if stored.format == "TIFF" and getattr(stored, "is_animated", False):
+                raise UserError(f"{file} has several pages. Save each as a picture of its own.")
+            return to_grey(ImageOps.exif_transpose(stored))
+    except Image.DecompressionBombError as error:
+        raise UserError(f"{file} is over the limit of {MOST_PIXELS:,} pixels.") from error
+    except (OSError, SyntaxError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or "it is truncated, damaged or not a picture"
+        raise UserError(f"Cannot read {file}: {reason}.") from error
+
+
+def to_grey(picture: Image.Image) -> np.ndarray:
+    if picture.mode.startswith(("I", "F")):  # which convert("L") would clip
+        values = np.nan_to_num(np.asarray(picture, np.float32))
+        full = next((top for top in (1, 255, 4095) if values.max() <= top), values.max())
+        return (values.clip(0) * (255 / full)).round().astype(np.uint8)
+    if not picture.has_transparency_data:
+        return _clearest_channel(np.asarray(picture.convert("RGB")))
+    pixels = np.asarray(picture.convert("RGBA"))
+    colours, alpha = pixels[..., :3], pixels[..., 3]
+    opaque = alpha > alpha.max() // 2
+    box_area = opaque.any(axis=0).sum() * opaque.any(axis=1).sum()
+    if opaque.sum() <= SOLID * box_area or np.ptp(colours[opaque], axis=0).max() < CONTRAST:
+        return alpha  # all that is drawn is ink
+    paper = np.median(colours[opaque], axis=0).astype(np.uint8)
+    return _clearest_channel(np.where(opaque[..., None], colours, paper))
+
+
+def _clearest_channel(colours: np.ndarray) -> np.ndarray:
+    """In brightness, yellow hardly differs from white, or red from green."""
+    return np.ascontiguousarray(max(np.moveaxis(colours, 2, 0), key=np.ptp))

@@ -1,0 +1,145 @@
+"""One drawing, saved as people save pictures, gives one image."""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+from usps_srm.errors import UserError
+from usps_srm.prediction.framing import Framing
+from usps_srm.prediction.ink import find_ink
+from usps_srm.prediction.pictures import load_grey
+
+SEVEN = [(0, 0), (0.7, 0), (0.25, 1)]
+ORIENTATION = 0x0112  # EXIF's tag; 6 asks for a quarter turn clockwise
+
+
+def drawing(page=(300, 200), corner=(40, 60), size=100, pen=12):
+    """0 is paper and 1 is ink."""
+    picture = Image.new("L", page)
+    points = [(corner[0] + size * x, corner[1] + size * y) for x, y in SEVEN]
+    ImageDraw.Draw(picture).line(points, 255, pen, "curve")
+    return np.asarray(picture) / 255
+
+
+def painted(ink, colour=0, paper=255, light=1, grain=0):
+    pixels = (np.array(paper) + ink[..., None] * np.subtract(colour, paper)) * np.ones(3) * light
+    pixels += np.random.default_rng(0).normal(0, grain, pixels.shape)
+    return Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
+
+
+def on_nothing(ink, colour):
+    return Image.fromarray(np.dstack([np.full((*ink.shape, 3), colour), 255 * ink]).astype("uint8"))
+
+
+def on_a_card(ink):
+    picture = Image.new("RGBA", (400, 300))
+    picture.paste(painted(ink), (50, 50))
+    return picture
+
+
+def with_dirt(ink):
+    dirty = ink.copy()
+    dirty[3::45, 5::45] = 1
+    return dirty
+
+
+def rings(size, stroke, centre=(8, 8)):
+    """Training digits with a known framing."""
+    picture = Image.new("L", (160, 160))
+    row, column = 10 * np.array(centre)
+    box = column - 5 * size, row - 5 * size, column + 5 * size - 1, row + 5 * size - 1
+    ImageDraw.Draw(picture).ellipse(box, outline=255, width=round(10 * stroke))
+    ring = np.asarray(picture.reduce(10)) / 127.5 - 1
+    narrow = np.where(abs(np.arange(16) + 0.5 - centre[1]) < size / 4, ring, -1)
+    return np.array([ring] * 9 + [narrow], np.float32)
+
+
+FRAMING = Framing.measure(rings(16, 2), 16)
+FADING = np.linspace(1, 0.55, 300)[:, None]
+PICTURES = {
+    "light on dark.png": lambda: painted(drawing(), 255, 0),
+    "in a corner.png": lambda: painted(drawing(corner=(225, 95))),
+    "cropped tight.png": lambda: painted(drawing()[55:163, 40:116]),
+    "small.png": lambda: painted(drawing()).reduce(5),
+    "a fine pen on a large page.png": lambda: painted(drawing((900, 1200), (100, 200), 700, 2)),
+    "yellow.png": lambda: painted(drawing(), (255, 230, 0)),
+    "red on green.png": lambda: painted(drawing(), (220, 0, 0), (0, 112, 0)),
+    "photo.jpg": lambda: painted(drawing(), (40, 40, 110), (225, 220, 200), FADING, grain=5),
+    "on a desk.png": lambda: painted(np.pad(drawing(), 15, constant_values=0.8)),
+    "dirty.png": lambda: painted(with_dirt(drawing())),
+    "black on nothing.png": lambda: on_nothing(drawing(), 0),
+    "white on nothing.png": lambda: on_nothing(drawing(), 255),
+    "on a card.png": lambda: on_a_card(drawing()),
+    "palette.png": lambda: painted(drawing(), (0, 0, 200)).convert("P"),
+    "16 bits.png": lambda: Image.fromarray((60000 - 50000 * drawing()).astype(np.uint16)),
+    "cmyk.jpg": lambda: painted(drawing()).convert("CMYK"),
+}
+BLANK = np.zeros((200, 300))
+BLANKS = {
+    "white.png": lambda: painted(BLANK),
+    "black.png": lambda: painted(BLANK, paper=0),
+    "transparent.png": lambda: on_nothing(BLANK, 0),
+    "photo.jpg": lambda: painted(BLANK, paper=(225, 220, 200), light=FADING, grain=8),
+    "dirty.png": lambda: painted(with_dirt(BLANK)),
+    "one pixel.png": lambda: painted(BLANK[:1, :1]),
+}
+
+
+def seen(picture, file, **options):
+    picture.save(file, **options)
+    return FRAMING.frame(find_ink(load_grey(file)).amounts)
+
+
+def likeness(first, second):
+    return np.corrcoef(first.ravel(), second.ravel())[0, 1]
+
+
+@pytest.mark.parametrize("name", PICTURES)
+def test_every_way_of_saving_it_gives_the_same_image(name, tmp_path):
+    plain = seen(painted(drawing()), tmp_path / "plain.png")
+    assert likeness(plain, plain[:, ::-1]) < 0.6  # so that the bar below means something
+    assert likeness(seen(PICTURES[name](), tmp_path / name), plain) > 0.88
+
+
+def test_a_photo_is_turned_as_its_exif_says(tmp_path):
+    upright, exif = painted(drawing()), Image.Exif()
+    exif[ORIENTATION] = 6
+    turned = seen(upright.rotate(90, expand=True), tmp_path / "turned.jpg", exif=exif)
+    assert likeness(turned, seen(upright, tmp_path / "upright.png")) > 0.98
+
+
+@pytest.mark.parametrize("name", BLANKS)
+def test_a_blank_page_has_no_ink(name, tmp_path):
+    BLANKS[name]().save(tmp_path / name)
+    assert find_ink(load_grey(tmp_path / name)) is None
+
+
+def test_a_loose_stroke_belongs_to_the_digit_and_a_far_mark_does_not():
+    page = np.full((200, 400), 255, np.uint8)
+    page[60:140, 50:60] = page[45:53, 55:95] = page[100:140, 300:310] = 0
+    ink = find_ink(page)
+    assert ink.amounts.shape == (95 + 2, 45 + 2)
+    assert ink.left_out == pytest.approx(400 / (800 + 320))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_ring_of_any_size_and_place_is_framed_as_the_training_rings_are(seed):
+    rng = np.random.default_rng(seed)
+    size, stroke = rng.integers(9, 13), rng.uniform(1.5, 2.5)
+    training = rings(size, stroke, rng.integers(7, 10, size=2))
+    side, (left, top) = rng.integers(30, 300), rng.integers(0, 100, size=2)
+    page = Image.new("L", (400, 400), 255)
+    ImageDraw.Draw(page).ellipse((left, top, left + side, top + side), outline=0, width=2)
+    ink = find_ink(np.asarray(page)).amounts
+    assert likeness(Framing.measure(training, 16).frame(ink), training[0]) > 0.93
+    assert likeness(Framing.measure(-training, 16).frame(ink), -training[0]) > 0.93
+
+
+def test_a_damaged_or_huge_picture_is_refused(tmp_path):
+    painted(drawing()).save(tmp_path / "a.png")
+    (tmp_path / "cut.png").write_bytes((tmp_path / "a.png").read_bytes()[:300])
+    with pytest.raises(UserError, match="cut.png: it is truncated"):
+        load_grey(tmp_path / "cut.png")
+    Image.new("1", (9000, 9000)).save(tmp_path / "huge.png")
+    with pytest.raises(UserError, match="over the limit"):
+        load_grey(tmp_path / "huge.png")
