@@ -42,7 +42,8 @@ benchmark: install
 # .venv keeps a copy of the pins that it was made from: time stamps do not survive copying.
 install:
 	@test -x $(PY) && cmp -s pyproject.toml .venv/pyproject.toml || { set -e; \
-	  $(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one, as in: make PYTHON=python3.11")'; \
-	  $(PY) -m pip --version >/dev/null 2>&1 || $(PYTHON) -m venv --clear .venv; \
-	  $(PY) -m pip install --disable-pip-version-check --editable '.[dev]'; \
+	  $(PY) -I src/usps_srm/platforms.py 2>/dev/null && $(PY) -m pip --version >/dev/null 2>&1 || { \
+	    $(PYTHON) -I src/usps_srm/platforms.py; $(PYTHON) -m venv --clear .venv; }; \
+	  echo "Installing into .venv. With torch's CUDA build, that is a download of about 3 GB."; \
+	  $(PY) -m pip install --quiet --disable-pip-version-check --editable '.[dev]'; \
 	  cp pyproject.toml .venv/pyproject.toml; }

@@ -8,6 +8,7 @@ configfile: f"{workflow.basedir}/config/config.yaml"
 
 
 include: "workflow/rules/workarounds.smk"
+include: "workflow/rules/workarounds_slurm.smk"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/handlers.smk"
 include: "workflow/rules/resources.smk"

@@ -57,7 +57,9 @@ def main() -> None:
     if not done.stdout:
         sys.exit(done.returncode)
     # A page that is refused has no row, and so counts as misread.
-    right = sum(row["predicted"] == row["label"] for row in csv.DictReader(io.StringIO(done.stdout)))
+    right = sum(
+        row["predicted"] == row["label"] for row in csv.DictReader(io.StringIO(done.stdout))
+    )
     print(f"{options.method} reads {right} of {options.count} pages: {right / options.count:.1%}")
 
 

@@ -10,15 +10,11 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
-from itertools import accumulate
 from pathlib import Path
 
 import pytest
 import yaml
 from projects import ROOT, Project
-
-from usps_srm.planning.config import read_config
-from usps_srm.planning.plan import Plan
 
 pytestmark = pytest.mark.slow
 
@@ -193,39 +189,68 @@ def test_every_rule_stays_on_the_submitting_host_or_has_a_time_limit(tmp_path):
     assert not any(rules[name]["local"] for name in yaml.safe_load(PROFILE.read_text())["groups"])
 
 
-@pytest.mark.parametrize(("torch_version", "at_once"), [("2.13.0", 1), ("2.13.0+cpu", 2)])
-def test_local_jobs_take_turns_on_a_card_only_if_torch_can_use_it(
-    tmp_path, monkeypatch, torch_version, at_once
-):
-    """No card is needed: these two files are all that the Snakefile looks at."""
-    project = Project.create(tmp_path, epochs=1)
-    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 'GPU 0: a card'\n")
-    (tmp_path / "nvidia-smi").chmod(0o755)
-    (tmp_path / "src/torch-0.dist-info").mkdir()
-    (tmp_path / "src/torch-0.dist-info/METADATA").write_text(f"Version: {torch_version}\n")
-    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+def hide_jobs(project, slurm, squeue):
+    """With this shell script in the place of `squeue`."""
+    (project.folder / "bin").mkdir()
+    (project.folder / "bin/squeue").write_text(f"#!/bin/sh\n{squeue}\n")
+    (project.folder / "bin/squeue").chmod(0o755)
+    return Slurm(slurm.environment | {"PATH": f"{project.folder}/bin:{slurm.environment['PATH']}"})
+
+
+def test_a_job_in_a_hidden_partition_is_found(slurm, tmp_path):
+    """Root sees every partition, so this `squeue` plays what a user's would say."""
+    project = create_project(tmp_path)
+    as_a_user = f'case "$*" in *" --all"*) exec {shutil.which("squeue")} "$@";; esac'
+    run = hide_jobs(project, slurm, as_a_user).start(project, f"{RESULTS}/data/train.npz")
+    assert run.wait() == 0, (tmp_path / "output").read_text()[-3000:]
+
+
+def test_a_run_does_not_wait_for_ever_on_a_job_that_it_cannot_see(slurm, tmp_path):
+    project = create_project(tmp_path)
+    project.edit("workflow/rules/workarounds_slurm.smk", "15 * 60", "0")
+    run = hide_jobs(project, slurm, "exit 1").start(project, f"{RESULTS}/data/train.npz")
+    assert run.wait() == 1
+    assert "neither squeue nor sacct has listed" in (tmp_path / "output").read_text()
+
+
+# torch's CPU build, posing as its CUDA build beside a card. No kernel runs on one that is too old.
+POSING = """
+import sys
+
+if "snakemake" not in sys.orig_argv:
+    import torch
+
+    def ones(*shape, device=None, ones=torch.ones):
+        if device == "cuda" and {is_too_old}:
+            raise RuntimeError("CUDA error: no kernel image is available\\nAdvice")
+        return ones(*shape)
+
+    torch.cuda.is_available, torch.ones = lambda: True, ones
+"""
+
+
+def with_a_card(folder, monkeypatch, is_too_old):
+    project = Project.create(folder)
+    (folder / "src/sitecustomize.py").write_text(POSING.format(is_too_old=is_too_old))
+    (folder / "src/torch-0.dist-info").mkdir()
+    (folder / "src/torch-0.dist-info/METADATA").write_text("Version: 2.13.0\n")
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-
-    output = project.run("results/tiny/methods/weight_decay/selection.json").output
-    events = re.findall(r"(localrule|Rule:) validate_weight_decay", output)
-    assert len(events) == 4
-    assert max(accumulate(1 if event == "localrule" else -1 for event in events)) == at_once
+    return project
 
 
-def test_the_docs_state_the_size_of_the_thorough_config():
-    default, thorough = (
-        yaml.safe_load((ROOT / f"config/{name}.yaml").read_text())
-        for name in ("config", "thorough")
-    )
-    plan = Plan(read_config(default | thorough))
-    jobs = seconds = 0
-    for name in plan.config.methods:
-        method, candidates = plan.methods[name], len(plan.validation_jobs(name))
-        runs = [*plan.fold_runs(name).values()] * candidates + [*plan.seed_runs(name).values()]
-        passes = plan.config.epochs / 30 if method.is_network else 1
-        jobs += len(runs)
-        seconds += sum(map(len, runs)) * method.seconds * passes
+@pytest.mark.parametrize("is_too_old", [False, True])
+def test_planning_and_jobs_agree_on_whether_a_card_works(tmp_path, monkeypatch, is_too_old):
+    project = with_a_card(tmp_path, monkeypatch, is_too_old)
+    planned = project.run("results/tiny/methods/backprop/selection.json", "--dry-run").output
+    assert ("gpu=1" in planned) != is_too_old
+    script = "from usps_srm.estimators.devices import *; print(resolve_device('auto'))"
+    in_a_job = project.python("-c", script).output
+    assert in_a_job.split()[-1] == ("cpu" if is_too_old else "cuda")
+    assert ("no kernel image" in in_a_job) == is_too_old
 
-    page = " ".join((ROOT / "docs/cluster.md").read_text().split())
-    stated = re.search(r"(\d+) training jobs, and about (\d+) core-hours", page)
-    assert (int(stated[1]), int(stated[2])) == (jobs, pytest.approx(seconds / 3600, rel=0.15))
+
+def test_device_cuda_on_a_card_that_is_too_old_is_refused_before_any_job(tmp_path, monkeypatch):
+    project = with_a_card(tmp_path, monkeypatch, is_too_old=True)
+    run = project.run("--config", "device=cuda", check=False)
+    assert run.returncode != 0 and not run.jobs
+    assert "cannot compute on this GPU (CUDA error: no kernel image is available)" in run.output

@@ -19,7 +19,7 @@ from usps_srm.estimators import (
     ModuleClassifier,
     PointwiseRidgeClassifier,
 )
-from usps_srm.estimators.devices import resolve_device
+from usps_srm.estimators.devices import cuda_fault, resolve_device
 from usps_srm.estimators.local.pointwise import CRITERIA
 from usps_srm.estimators.networks.distortions import distort
 from usps_srm.estimators.networks.modern_cnn import Cnn
@@ -71,8 +71,8 @@ QUERIES = IMAGES[HELD_OUT]
 
 @pytest.fixture
 def device():
-    if not torch.cuda.is_available():
-        pytest.skip("torch finds no CUDA device")
+    if fault := cuda_fault():
+        pytest.skip(fault)
     return "cuda"
 
 

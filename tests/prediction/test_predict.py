@@ -99,7 +99,9 @@ def test_tables_of_any_layout_and_scale_give_the_same_answers(finished, predict,
 
 def test_the_runs_own_folder_is_not_reframed_under_any_name(on_folders, predict, tmp_path):
     folder = shutil.copytree(on_folders.folder / "test", tmp_path / "a copy")
-    rows, messages, _ = predict(on_folders, "tiny", "knn", folder, "--save-images", tmp_path / "saw")
+    rows, messages, _ = predict(
+        on_folders, "tiny", "knn", folder, "--save-images", tmp_path / "saw"
+    )
     shared = "index", "predicted", "label"
     assert columns(rows, *shared) == columns(answers_of(on_folders, "knn"), *shared), messages
     assert set(rows["label"]) == {"'=1+1", "九", "007"}

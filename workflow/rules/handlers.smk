@@ -72,7 +72,7 @@ def explain_failure(remarks):
         return endings.STOPPED
     silent = {endings.silent_failure(task.rule, remarks.get(task.rule, "")) for task in failed}
     messages = endings.errors_in([task.log for task in failed], STARTED) or sorted(silent)
-    print_errors(messages or [str(executor_error())])
+    print_errors([str(executor_error()), *messages] if executor_error() else messages)
     return f"\n{endings.MEND}\nSnakemake's output is in {PROGRESS.log}."
 
 

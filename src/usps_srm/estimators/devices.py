@@ -1,5 +1,8 @@
 """The config's `device`, as a torch device."""
 
+import warnings
+from functools import cache
+
 import torch
 
 from usps_srm.errors import UserError
@@ -8,11 +11,28 @@ from usps_srm.errors import UserError
 def resolve_device(name: str) -> torch.device:
     if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
         return torch.device("cpu")
-    if not torch.cuda.is_available():
-        raise UserError(
-            f"device is cuda, but torch {torch.__version__} finds no CUDA device on this machine. "
-            "Set device=cpu, or device=auto to use a GPU only where there is one."
-        )
+    if fault := cuda_fault():
+        if name == "cuda":
+            raise UserError(
+                f"device is cuda, but {fault}. "
+                "Set device=cpu, or device=auto to use a GPU only where one works."
+            )
+        warnings.warn(f"The CPU is used, as {fault}.", stacklevel=1)
+        return torch.device("cpu")
     torch.backends.cudnn.deterministic = True
     torch.backends.cudnn.allow_tf32 = False  # full single precision, as on the CPU
     return torch.device("cuda")
+
+
+@cache
+def cuda_fault() -> str | None:
+    """By trying. A card that is too old for this torch is "available", but runs no kernel."""
+    if not torch.cuda.is_available():
+        return f"torch {torch.__version__} finds no CUDA device on this machine"
+    try:
+        square = torch.ones(2, 2, device="cuda")
+        (square @ square).sum().item()
+    except Exception as error:  # CUDA's failures have no common class
+        reason = str(error).strip().partition("\n")[0]
+        return f"torch {torch.__version__} cannot compute on this GPU ({reason})"
+    return None

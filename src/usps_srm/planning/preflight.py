@@ -6,6 +6,7 @@ import numpy as np
 
 from usps_srm.data.digits import SIDE
 from usps_srm.errors import UserError
+from usps_srm.planning.cards import require_card
 from usps_srm.planning.plan import Plan
 
 CLASSES = 10
@@ -14,9 +15,7 @@ CLASSES = 10
 def check_device(plan: Plan) -> None:
     """For runs on this machine only: a cluster's submitting host needs no GPU."""
     if plan.config.device == "cuda":
-        from usps_srm.estimators.devices import resolve_device
-
-        resolve_device("cuda")
+        require_card()
 
 
 def check_own_methods(plan: Plan) -> None:

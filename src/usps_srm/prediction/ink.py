@@ -32,7 +32,9 @@ def find_ink(grey: np.ndarray) -> Ink | None:
     darkness = _against_paper(grey if _is_dark_on_light(grey) else 255 - grey)
     if (peak := darkness.max()) < FAINTEST:
         return None
-    marks, count = ndimage.label(darkness > np.clip(4 * noise, EDGE * peak, peak / 2), np.ones((3, 3)))
+    marks, count = ndimage.label(
+        darkness > np.clip(4 * noise, EDGE * peak, peak / 2), np.ones((3, 3))
+    )
     boxes = ndimage.find_objects(marks)
     masses = np.bincount(marks[marks > 0], darkness[marks > 0], count + 1)[1:]
     masses[_surroundings(boxes, grey.shape)] = 0

@@ -11,7 +11,7 @@ retries: 1 # with twice the memory and time
 keep-going: true
 rerun-incomplete: true
 
-slurm-status-command: squeue # sacct hangs on a cluster without accounting
+slurm-status-command: squeue # which needs no accounting. sacct is asked about jobs that it misses
 slurm-init-seconds-before-status-checks: 10
 slurm-pass-command-as-script: true # else the shell expands a $ in a --config value
 
