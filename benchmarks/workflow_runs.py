@@ -1,6 +1,7 @@
 """The real workflow, timed from outside, with each job's CPU time and memory."""
 
 import os
+import re
 import sys
 import time
 from collections import Counter
@@ -11,6 +12,7 @@ from pathlib import Path
 import psutil
 
 POLL_SECONDS = 0.5
+ROW = re.compile(r"^(\w+) +[\d.]+% test error", re.MULTILINE)
 
 
 @dataclass
@@ -18,17 +20,20 @@ class Cost:
     seconds: float = 0
     cpu_seconds: Counter[str] = field(default_factory=Counter)  # by step
     peak_mb: Counter[str] = field(default_factory=Counter)
+    row_seconds: dict[str, float] = field(default_factory=dict)  # until each was on screen
 
 
 def run_workflow(folder: Path, *arguments: str) -> Cost:
     folder.mkdir(parents=True, exist_ok=True)
     cost, cpu = Cost(), {}
     start = time.perf_counter()
-    with (folder / "benchmark.log").open("a") as log:
+    with (folder / "benchmark.log").open("w") as log:
         command = [sys.executable, "-m", "usps_srm", "run", *arguments]
         own_store = os.environ | {"MLFLOW_TRACKING_URI": ""}  # never the user's server
         workflow = psutil.Popen(command, cwd=folder, env=own_store, stdout=log, stderr=log)
         while not _ends_within(workflow, POLL_SECONDS):
+            for row in ROW.findall(Path(log.name).read_text(errors="replace")):
+                cost.row_seconds.setdefault(row, time.perf_counter() - start)
             with suppress(psutil.Error):
                 for process in [workflow, *workflow.children(recursive=True)]:
                     if not (command_line := process.cmdline()):

@@ -26,7 +26,8 @@ def find_ink(grey: np.ndarray) -> Ink | None:
     """None for a blank page."""
     if min(grey.shape) < 2:
         return None
-    noise = float(np.median(abs(np.diff(grey[:: len(grey) // 200 + 1].astype(np.int16)))))
+    some_rows = grey[:: len(grey) // 200 + 1].astype(float)
+    noise = np.median(abs(np.diff(some_rows)))
     if _steepest_edge(grey) < np.clip(4 * noise, FAINTEST, 3 * FAINTEST):
         return None
     darkness = _against_paper(grey if _is_dark_on_light(grey) else 255 - grey)
@@ -41,7 +42,8 @@ def find_ink(grey: np.ndarray) -> Ink | None:
     chosen, box = _gather(boxes, masses)
     if _size(box) < min(SMALLEST, max(grey.shape) // 2):
         return None
-    box = tuple(slice(max(span.start - 1, 0), span.stop + 1) for span in box)  # a soft edge too
+    rows, columns = (slice(max(span.start - 1, 0), span.stop + 1) for span in box)
+    box = rows, columns  # with the stroke's soft edge
     is_digit = np.isin(marks[box], np.array(chosen) + 1)
     amounts = darkness[box] / np.percentile(darkness[box][is_digit], 75)
     amounts = amounts.clip(0, 1) * ndimage.binary_dilation(is_digit, np.ones((3, 3)))

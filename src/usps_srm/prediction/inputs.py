@@ -56,7 +56,8 @@ class Reader:
         return []
 
     def _table(self, path: Path) -> list[Item]:
-        readings, errors = [], []
+        readings: list[Examples] = []
+        errors = []
         for column in [self.label_column] if self.label_column else self._label_columns:
             try:
                 readings += self._readings(path, column)
