@@ -11,6 +11,7 @@ import mlflow
 import numpy as np
 import pandas as pd
 import pytest
+from mlflow.pyfunc.scoring_server import invocations
 from mlflow_stores import client_of, models_by_name, seed_0
 from packaging.requirements import Requirement
 from projects import ROOT
@@ -102,6 +103,9 @@ def test_it_takes_digits_in_any_form_and_one_alone(small):
     assert model.predict(rows[:64]).tolist() == expected[:64]
     for one in (pixels[0], rows[0], pixels[0].repeat(2, 0).repeat(2, 1)):
         assert model.predict(one).tolist() == expected[:1]
+    request = json.dumps({"inputs": rows.tolist()})  # as `mlflow models serve` gets it
+    served = invocations(request, "application/json", model, model.metadata.get_input_schema())
+    assert json.loads(served.response)["predictions"] == expected
     with pytest.warns(UserWarning, match="outside 0 to 16"):
         model.predict(16 * pixels)
 

@@ -60,7 +60,7 @@ class LoggedModels:
         ]
         self.client.log_batch(run_id, metrics, synchronous=True)
         outputs = self.client.get_run(run_id).outputs
-        if model.model_id not in {out.model_id for out in outputs.model_outputs}:
+        if not (outputs and outputs.model_outputs):
             self.client.log_outputs(run_id, [LoggedModelOutput(model.model_id, step=0)])
         self.client.finalize_logged_model(model.model_id, "READY")
 

@@ -69,6 +69,7 @@ class _OwnFiles(_Sources):
         self.files: dict[Path, Path] = {}
 
     def _read(self, module: str, file: Path, package: str) -> None:
-        if _top(module) != OURS and not _is_library(str(file)):
+        is_named_file = module == file.name
+        if is_named_file or not (_top(module) == OURS or _is_library(str(file))):
             self.files[Path(*package.split("."), file.name)] = file
             super()._read(module, file, package)
