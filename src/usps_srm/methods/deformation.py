@@ -12,5 +12,5 @@ METHOD = Method(
     shared=("neighbours", "power"),
     uses_torch=True,
     seeded=False,
-    seconds=8,
+    seconds=9,
 )

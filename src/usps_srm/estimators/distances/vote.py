@@ -58,18 +58,17 @@ class DistanceVote(ImageClassifier, LazyClassifier):
     def _search(self, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The k training digits whose sketches are most like each query's, and their distances."""
         device = resolve_device(self.device)
-        likeness = sketch(queries) @ self.sketches_.T
-        rows = torch.from_numpy(likeness).topk(k).indices
+        rows = torch.from_numpy(sketch(queries) @ self.sketches_.T).topk(k).indices
         needed, places = rows.unique(return_inverse=True)  # so that each is described once
         described, references = (
             torch.from_numpy(self._describe(images)).to(device)
             for images in (queries, self.images_[needed.numpy()])
         )
-        distances = [
-            self._distances(query, references.index_select(0, shortlist))
-            for query, shortlist in zip(described, places.to(device), strict=True)
-        ]
-        return rows.numpy(), torch.stack(distances).cpu().numpy()
+        # Filled in place: small results kept between large scratch tensors fragment the heap.
+        distances = torch.empty(rows.shape, device=device)
+        for i, shortlist in enumerate(places.to(device)):
+            distances[i] = self._distances(described[i], references.index_select(0, shortlist))
+        return rows.numpy(), distances.cpu().numpy()
 
 
 def sketch(images: np.ndarray) -> np.ndarray:
