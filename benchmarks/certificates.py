@@ -27,8 +27,10 @@ def main(folder: Path) -> None:
         *certify_learnt_prior(train, test.images, STEPS),
         *certify_compression(train, test.images),
     ):
+        element = "{parameter}={element:g}".format(**found.more) if found.more else found.setting
         print(
-            f"{found.machine:27}{found.setting:22} certificate {found.certificate:6.2%}, "
+            f"{found.machine:27}{element:20}"
+            f"certificate {found.certificate:6.2%}, "
             f"test error {np.mean(found.answers != test.labels):6.2%}"
         )
 

@@ -32,21 +32,46 @@ def test_the_readme_shows_the_references_table_and_findings():
     assert with_results(README, REFERENCE) == README
     assert all(words in README for headlines in HEADLINES.values() for words in headlines)
     data = DataSummary.model_construct(dataset="usps", train_count=7291, test_count=2007)
-    assert to_markdown(read_table(REFERENCE / "error_table.csv"), data) in README
+    for folder in (REFERENCE, REFERENCE / "full"):
+        table = to_markdown(read_table(folder / "error_table.csv"), data)
+        assert table == (folder / "error_table.md").read_text()
 
 
-def test_refreshing_takes_each_run_and_leaves_its_digits_and_the_other_behind(checkout):
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
+
+
+def test_refreshing_takes_the_run_and_leaves_its_digits_and_the_other_behind(checkout):
     reference = checkout / "results/reference"
     shutil.copytree(REFERENCE, reference)
     (reference / "figures/dropped.png").touch()
-    (reference / "full/figures/dropped.png").touch()
     (checkout / "results/usps/report.html").write_text("pictures of digits")
     refresh(checkout)
     assert (checkout / "README.md").read_text() == README
-    assert [path.parent for path in reference.rglob("dropped.png")] == [reference / "full/figures"]
+    assert contents(reference) == contents(REFERENCE)
+
+
+def test_one_study_of_the_full_run_is_refreshed_by_itself(checkout):
+    reference, run = checkout / "results/reference", checkout / "results/full"
+    shutil.copytree(REFERENCE, reference)
+    config = yaml.safe_load((run / "config.yaml").read_text())
+    changes = {"methods": [], "studies": ["certificates"], "study_size": "large"}
+    (run / "config.yaml").write_text(yaml.safe_dump(config | changes))
+    (run / "findings.md").write_text("## Guarantees\n\n- New.\n")
+    for name in ("error_table.csv", "studies/gains.csv", "studies/certificates.csv"):
+        (run / name).write_text("new")
     refresh(checkout, is_full=True)
-    listings = [{p.relative_to(at) for p in at.rglob("*")} for at in (reference, REFERENCE)]
-    assert listings[0] == listings[1]
+    before, after = contents(REFERENCE), contents(reference)
+    assert {path.name for path in before if after[path] != before[path]} == {
+        "certificates.csv",
+        "findings.md",
+    }
+    findings = (reference / "full/findings.md").read_text()
+    assert "What best explains" in findings
+    assert findings.endswith("## Guarantees\n\n- New.\n")
+    (run / "studies/two_sample.csv").unlink()
+    with pytest.raises(UserError, match=r"lacks .*two_sample\.csv"):
+        refresh(checkout, is_full=True)
 
 
 def test_another_run_cannot_become_the_reference(checkout):

@@ -188,3 +188,13 @@ def test_an_own_method_keeps_a_name_that_we_took_later(name):
 def test_the_record_study_asks_for_no_committee_that_is_not_a_row(changes):
     [step] = record.steps(plan(**changes))
     assert step.inputs() == {"results": []}
+
+
+def test_a_name_with_decomposed_accents_is_the_usual_one():
+    assert plan(name="e\u0301te\u0301").config.name == "été"
+
+
+@pytest.mark.parametrize("path", ["x" * 300, "~nobody_at_all/a.csv"])
+def test_an_impossible_path_is_a_missing_file(path):
+    with pytest.raises(UserError, match="no such file"):
+        plan(dataset="mine", train=path)

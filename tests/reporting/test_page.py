@@ -5,10 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from projects import Project
+from projects import DEFAULTS, Project
 from sklearn.datasets import load_digits
 
 from usps_srm.planning import registry
+from usps_srm.reporting.method_figures import class_marks
 
 FIGURES = {
     *("error_table", "learning_curves", "confusion"),
@@ -16,6 +17,17 @@ FIGURES = {
     "certificates",
 }
 ODD_LABELS = ["<b id=odd>x</b>", r"$\oops{$", "=1+1", "R&D", "a long label " * 20]
+PHONE, A4 = 390, 688  # pixels; the paper's are those between its margins
+
+
+def sticking_out(page, width, media="screen"):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.emulate_media(media=media)
+    return page.eval_on_selector_all(
+        "body *",
+        """all => all.filter(e => e.getBoundingClientRect().right > innerWidth + 1)
+                     .map(e => e.closest("section")?.id + ": " + e.outerHTML.slice(0, 80))""",
+    )
 
 
 def sections(page):
@@ -28,7 +40,13 @@ def page(finished, open_page):
 
 
 def test_every_figure_is_small_and_on_the_page(finished, page):
-    files = list((finished.results / "figures").iterdir())
+    files = list(finished.results.glob("figures/*.png"))
+    assert all(
+        b"/Image" not in file.with_suffix(".pdf").read_bytes()
+        for file in files
+        if file.stem != "confusion"
+    )
+    assert all(file.with_suffix(".pdf").read_bytes().startswith(b"%PDF") for file in files)
     assert {file.stem for file in files} == FIGURES
     assert max(file.stat().st_size for file in files) < 150_000
     assert page.locator("img.figure").count() == len(FIGURES)
@@ -53,7 +71,7 @@ def test_the_digits_shown_are_those_that_local_learning_changes(finished, page):
     assert before - after
     for i, rows in enumerate((before - after, after - before)):
         shown = page.locator(".gallery").nth(i).locator("img").all()
-        expected = [f"test row {row}" for row in sorted(rows)[:26]]
+        expected = [f"test row {row}" for row in sorted(rows)]
         assert [image.get_attribute("alt") for image in shown] == expected
 
 
@@ -81,7 +99,8 @@ def test_snakemakes_own_report_has_every_figure_with_its_caption(finished, tmp_p
     run = project.run("--report", "workflow.html")
     assert "downloading" not in run.output
     text = (project.folder / "workflow.html").read_text(encoding="utf-8")
-    captions = [registry.study(name).caption for name in registry.ids_in("studies")]
+    assert '"filename": "error_table.csv"' in text
+    captions = [registry.study(name).caption for name in DEFAULTS["studies"]]
     for name in ["error_table", "learning_curves", "confusion", "report"]:
         captions.append((project.folder / f"workflow/report/{name}.rst").read_text())
     for caption in captions:
@@ -98,10 +117,78 @@ def test_own_classes_and_an_own_method_with_one_seed(tmp_path, open_page):
     project.run("results/tiny/report.html")
 
     page = open_page(project.results / "report.html")
-    assert sections(page) == ["table", "rejection", "confusion", "candidates", "provenance"]
+    assert sections(page) == [
+        "answers",
+        "table",
+        "rejection",
+        "confusion",
+        "candidates",
+        "provenance",
+    ]
     assert page.locator("#odd").count() == 0
     for label in ODD_LABELS:
         assert label.strip() in page.inner_text("#provenance")
     assert re.search(r"Your methods\s+NA\s", page.inner_text("#table"))
     assert "one seed" in page.inner_text("#table")
     assert "also occur in training" in page.inner_text("aside")
+    assert re.search(r"#\d+\sR&D", page.inner_text("#confusion"))
+    assert sticking_out(page, PHONE) == sticking_out(page, A4, "print") == []
+
+
+def test_nothing_is_off_a_phones_screen_or_off_the_paper(page):
+    assert sticking_out(page, PHONE) == []
+    # Text of 8 points, drawn at 140 dots an inch, is 15.5 pixels high before it is scaled.
+    page.wait_for_function(
+        "[...document.querySelectorAll('.figure')].every(i => i.complete && i.naturalWidth < 700)"
+    )
+    scales = page.eval_on_selector_all(".figure", "all => all.map(i => i.width / i.naturalWidth)")
+    assert 15.5 * min(scales) > 9
+    assert sticking_out(page, A4, "print") == []
+
+
+def test_closed_sections_are_printed(page):
+    page.evaluate("document.querySelectorAll('details').forEach(d => d.open = false)")
+    page.pdf()
+    assert page.locator("details:not([open])").count() == 0 < page.locator("details").count()
+
+
+def test_terms_are_explained_before_they_are_used(page):
+    text = page.inner_text("body").lower()
+    for term in ("lecture notes", "literal bound", "widest, stiffest", "proxy for h", "vacuous"):
+        assert re.match(rf"{term}[\w ]*: ", text[text.index(term) :]), term
+
+
+def test_the_search_finds_a_finding(page):
+    page.fill("input[type=search]", "MODERN features")
+    [row] = page.locator("#findings tbody tr:visible").all_inner_texts()
+    assert "on modern features" in row
+
+
+def test_links_work_in_a_sandbox_like_mlflows_preview(finished, browser):
+    outer = browser.new_page()
+    outer.set_content('<iframe sandbox="allow-scripts" width="900" height="600"></iframe>')
+    show = """html => document.querySelector("iframe").src =
+        URL.createObjectURL(new Blob([html], {type: "text/html"}))"""
+    outer.evaluate(show, (finished.results / "report.html").read_text(encoding="utf-8"))
+    frame = outer.frame_locator("iframe")
+    frame.locator("#provenance").wait_for()
+    frame.locator("nav a", has_text="Error table").click()
+    assert abs(frame.locator("#table").evaluate("s => s.getBoundingClientRect().top")) < 50
+
+
+def test_the_latex_table_has_the_tables_figures(finished):
+    table = pd.read_csv(finished.results / "error_table.csv", index_col="method")
+    lines = (finished.results / "error_table.tex").read_text().splitlines()
+    cells = {line.split(" & ")[0]: line.split(" & ") for line in lines if "texttt" in line}
+    for method, error in table["error_pct"].items():
+        row = cells[r"\texttt{" + method.replace("_", r"\_") + "}"]
+        assert len(row) == 5
+        assert row[2].startswith(rf"${error:.2f} \pm")
+
+
+@pytest.mark.parametrize(
+    "labels", [["handwritten three", "handwritten five"], ["九", "五"]], ids=["long", "no glyph"]
+)
+def test_labels_that_a_figure_cannot_tell_apart_are_numbered(labels):
+    assert class_marks(labels) == ["#1", "#2"]
+    assert class_marks(["é", "five"]) == ["é", "five"]

@@ -135,6 +135,17 @@ def test_pick_to_learn_covers_a_known_risk():
         assert norm.cdf(-2) - 1e-3 < risk < compression_bound(len(picked), 200, 0.01) < 0.5
 
 
+def test_the_choice_of_kernel_is_paid_for(digits):
+    [found] = compression.certify_compression(digits, digits.images[:3])
+    assert found.certificate == compression_bound(found.complexity, 300, 0.05 / 3)
+
+
+def test_a_half_with_one_class_gives_the_constant_rule(digits):
+    lopsided = Digits(digits.images[:10], np.arange(10) // 8, ("a", "b"))
+    [found] = certify_backprop(lopsided, digits.images[:3], 1)
+    assert (found.empirical, found.answers.tolist()) == (2 / 5, [[0, 0, 0]])
+
+
 def test_giving_up_certifies_nothing(digits, monkeypatch):
     monkeypatch.setattr(compression, "MOST_PICKED", 5)
     [found] = compression.certify_compression(digits, digits.images[:3])
@@ -149,7 +160,7 @@ def test_the_best_ball_is_covered_and_would_not_be_if_its_choice_were_free(decim
         X, labels = rng.random((100, 1)).round(decimals), rng.integers(2, size=100)
         balls = [certify_balls(X, labels, 2, [[0.5]], sizes, delta) for delta in (0.09, 0.9)]
         failures.append([own.certificate.min() < 0.5 for own in balls])
-        inside = balls[0].radius - 1e-6 > np.abs(X - 0.5).T
+        inside = balls[0].radius > np.abs(X - 0.5).T
         np.testing.assert_array_equal(balls[0].inside[:, 0], inside.sum(axis=1))
     paid, free = np.mean(failures, axis=0)
     assert paid <= 0.09 < free

@@ -1,6 +1,7 @@
 # The figures and report.html. They only read results, so editing them trains nothing.
 
 from usps_srm.pipeline_files import PACKAGE
+from usps_srm.reporting.drawing import forms
 from usps_srm.runs.paths import METHOD_FIGURES
 
 
@@ -23,6 +24,7 @@ rule plot_methods:
             report(RUN.figure_file(name), f"../report/{name}.rst", "Methods")
             for name in METHOD_FIGURES
         ],
+        forms=[path for name in METHOD_FIGURES for path in forms(RUN.figure_file(name))],
     log:
         RUN.log_file("plot_methods"),
     localrule: True
@@ -45,6 +47,7 @@ for ID, STUDY in STUDIES.items():
             tables=STUDY_TABLES[ID],
         output:
             figure=report(RUN.figure_file(STUDY.figure), "../report/study.rst", "Studies"),
+            forms=forms(RUN.figure_file(STUDY.figure)),
         log:
             RUN.log_file(f"plot_{ID}"),
         localrule: True
@@ -63,6 +66,7 @@ rule write_report:
         results=[*SHOWN, *rules.describe_run.output, RUN.test_images_file],
         tables=STUDY_FILES,
         figures=[RUN.figure_file(name) for name in FIGURE_NAMES],
+        forms=[path for name in FIGURE_NAMES for path in forms(RUN.figure_file(name))],
     output:
         page=report(RUN.report_file, "../report/report.rst", "Report"),
         findings=RUN.findings_file,

@@ -6,8 +6,9 @@ rule tabulate_errors:
         results=PLAN.result_files(),
         summary=RUN.summary_file,
     output:
-        table=RUN.table_file,
+        table=report(RUN.table_file, "../report/table.rst", "Report"),
         markdown=RUN.markdown_file,
+        latex=RUN.table_file.with_suffix(".tex"),
         predictions=RUN.predictions_file,
     log:
         RUN.log_file("tabulate_errors"),

@@ -1,5 +1,6 @@
 """What is known of a certified machine before any test label is read, and which digits it gets."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -35,10 +36,11 @@ class Certified:
     @property
     def row(self) -> dict[str, Any]:
         plain = "kind", "machine", "setting", "n", "complexity", "candidates"
-        risks = {name: getattr(self, name) for name in ("empirical", "certificate", "paper_bound")}
+        risks = {name: getattr(self, name) for name in ("empirical", "paper_bound")}
         return {
             **{name: getattr(self, name) for name in plain},
             **{f"{name}_pct": risk and 100 * float(risk) for name, risk in risks.items()},
+            "certificate_pct": math.ceil(1e4 * self.certificate) / 100,  # so that it stays true
             "delta": DELTA,
             **self.more,
         }

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from sklearn.pipeline import make_pipeline
 
 from usps_srm.certification.candidates import MODERN_LOCAL, SEED
 from usps_srm.certification.certified import Certified, by_held_out, halves, paper_bound
@@ -15,33 +16,30 @@ from usps_srm.estimators import LeNetClassifier, LocalRidgeClassifier, ModernCnn
 
 
 def certify_backprop(digits: Digits, test_images: np.ndarray, epochs: int) -> Iterator[Certified]:
-    seen, unseen = halves(digits)
-    network = LeNetClassifier(epochs=epochs, random_state=SEED).fit(seen.rows, seen.labels)
-    yield _certify("backprop", network, network.predict, seen, unseen, test_images)
+    network = LeNetClassifier(epochs=epochs, random_state=SEED)
+    yield _certify("backprop", [network], digits, test_images)
 
 
 def certify_modern_local(
     digits: Digits, test_images: np.ndarray, epochs: int
 ) -> Iterator[Certified]:
-    seen, unseen = halves(digits)
-    network = ModernCnnClassifier(epochs=epochs, random_state=SEED).fit(seen.rows, seen.labels)
+    network = ModernCnnClassifier(epochs=epochs, random_state=SEED)
     local = LocalRidgeClassifier().set_params(**MODERN_LOCAL)
-    local.fit(network.transform(seen.rows), seen.labels)
-
-    def predict(X: np.ndarray) -> np.ndarray:
-        return local.predict(network.transform(X))
-
-    yield _certify("modern_local", network, predict, seen, unseen, test_images)
+    yield _certify("modern_local", [network, local], digits, test_images)
 
 
-def _certify(
-    machine: str, network: Any, predict: Any, seen: Digits, unseen: Digits, test_images: np.ndarray
-) -> Certified:
+def _certify(name: str, stages: list[Any], digits: Digits, test_images: np.ndarray) -> Certified:
+    """`stages` are a network, and any fit on its features."""
+    seen, unseen = halves(digits)
+    if len(classes := np.unique(seen.labels)) == 1:  # drawing again would look at the labels
+        answers = classes.repeat(len(test_images))
+        return by_held_out(name, classes != unseen.labels, answers, setting="saw one class only")
+    machine, network = make_pipeline(*stages).fit(seen.rows, seen.labels), stages[0]
     weights = sum(weight.numel() for weight in network.network_.parameters())
     return by_held_out(
-        machine,
-        predict(unseen.rows) != unseen.labels,
-        predict(as_rows(test_images)),
+        name,
+        machine.predict(unseen.rows) != unseen.labels,
+        machine.predict(as_rows(test_images)),
         setting=f"epochs={network.epochs}",
         paper_bound=paper_bound(weights, network.predict(seen.rows) != seen.labels),
     )

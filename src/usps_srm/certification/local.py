@@ -41,8 +41,8 @@ def certify_balls(
 ) -> Balls:
     """`sizes` must be under the number of digits. For any one query, all of them hold at once."""
     distances, nearest = NearestNeighbors(n_neighbors=max(sizes) + 1).fit(X).kneighbors(queries)
-    radius = distances[:, list(sizes)].T
-    is_inside = distances < radius[..., None] - TIE  # (sizes, queries, neighbours)
+    radius = distances[:, list(sizes)].T - TIE
+    is_inside = distances < radius[..., None]  # (sizes, queries, neighbours)
     votes = np.stack([(is_inside & (labels[nearest] == c)).sum(axis=2) for c in range(classes)])
     inside = votes.sum(axis=0)
     count = np.maximum(inside, 1)  # an empty ball counts as one error, which certifies nothing

@@ -54,7 +54,7 @@ def certify_structures(digits: Digits, test_images: np.ndarray, steps: int) -> I
         h = _capacity(element, posterior, X, classes)
         yield replace(
             found,
-            setting=f"{element.parameter}={element.value:g}",
+            setting=f"{element.hidden or 'no'} hidden units, sigma={element.sigma:g}",
             more={
                 "structure": element.structure,
                 "parameter": element.parameter,

@@ -11,7 +11,7 @@ from usps_srm.evaluation.statistics import wilson_interval
 CERTIFICATES = [
     "kind", "machine", "split", "n", "delta", "empirical_pct", "complexity", "certificate_pct",
     "test_error_pct", "test_low_pct", "test_high_pct", "test_n", "standing", "paper_bound_pct",
-    "candidates", "setting", "commit",
+    "candidates", "setting", "repeats", "commit",
 ]  # fmt: skip
 STRUCTURES = [
     "split", "structure", "parameter", "element", "n", "delta", "candidates", "empirical_pct",

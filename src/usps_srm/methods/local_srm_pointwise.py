@@ -1,4 +1,4 @@
-"""Local estimation (section 11), with an element of the structure for each digit."""
+"""Local estimation (section 11), with the structure's elements weighed anew for each digit."""
 
 from typing import Annotated, Literal, get_args
 
@@ -10,7 +10,7 @@ from usps_srm.planning.settings import Count, Positive
 Criterion = Literal["bound", "scaled_bound", "leave_one_out", "weighted_leave_one_out"]
 
 METHOD = Method(
-    about="a size chosen for each digit",
+    about="local fits weighed anew for each digit",
     estimator="usps_srm.estimators.PointwiseRidgeClassifier",
     base="backprop",
     grid={"neighbours": [200], "decay": [0.03], "criterion": list(get_args(Criterion))},

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -47,6 +48,7 @@ def _words(value: Any) -> Any:
 
 
 def _folder_name(name: str) -> str:
+    name = unicodedata.normalize("NFC", name)  # macOS decomposes accents
     if not re.fullmatch(r"\w([\w .+-]{0,78}\w)?", name):
         raise ValueError(
             "it names a folder in results/, so it may hold only letters, digits and _, "

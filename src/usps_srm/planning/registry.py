@@ -10,6 +10,7 @@ from usps_srm.planning.method import Family, Method
 
 if TYPE_CHECKING:
     from usps_srm.planning.study import Study
+    from usps_srm.runs.records import Result
 
 
 def ids_in(package: str) -> list[str]:
@@ -22,6 +23,11 @@ def built_in_methods() -> dict[str, Method]:
     """The paper's first."""
     found = {name: _described("methods", name, "METHOD") for name in ids_in("methods")}
     return dict(sorted(found.items(), key=lambda item: get_args(Family).index(item[1].family)))
+
+
+def built_in(result: "Result") -> Method | None:
+    """A user's own method may have the name of one of ours."""
+    return None if result.family == "own" else built_in_methods().get(result.method)
 
 
 def study(name: str) -> "Study":

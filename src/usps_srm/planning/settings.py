@@ -1,5 +1,6 @@
 """The kinds of value that the config and its grids may hold."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -21,8 +22,8 @@ def without_repeats(values: list[Any]) -> list[Any]:
 
 
 def existing(path: str) -> str:
-    expanded = Path(path).expanduser()
-    if not path or not expanded.exists():
+    expanded = Path(os.path.expanduser(path))  # noqa: PTH111 (Path raises on ~name)
+    if not path or not os.path.exists(expanded):  # noqa: PTH110 (Path raises on too long a name)
         raise ValueError(f"there is no such file or folder (looking from {Path.cwd()})")
     return str(expanded)
 

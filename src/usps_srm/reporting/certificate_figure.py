@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from usps_srm.reporting.certificate_findings import KINDS, MACHINES, PICKERS, own_split
-from usps_srm.reporting.drawing import BLUE, GREEN, INK, RED, WIDTH, plain_numbers
+from usps_srm.reporting.drawing import BLUE, GREEN, INK, RED, blank, is_phone, plain_numbers
 from usps_srm.reporting.results import Results
 
 if TYPE_CHECKING:
@@ -23,23 +23,20 @@ CURVES = {  # by the pick that each makes
 
 
 def plot(results: Results) -> "Figure":
-    from matplotlib.figure import Figure
-
-    table = results.studies["certificates"]
-    splits, heights = (
-        list(table.groupby("split", sort=False)),
-        [0.9 + 0.55 * len(own_split(table)), 3],
-    )
-    figure = Figure(figsize=(WIDTH, sum(heights) + 0.4))
+    splits = list(results.studies["certificates"].groupby("split", sort=False))
+    structures = own_split(results.studies["certified_structures"]).groupby("parameter", sort=False)
+    counts, heights = [len(splits), len(structures)], np.array([0.9 + 0.55 * len(splits[0][1]), 3])
+    shapes = [(count, 1) if is_phone() else (1, count) for count in counts]
+    heights *= [rows for rows, _ in shapes]
+    figure = blank(heights.sum())
     above, below = figure.subfigures(2, height_ratios=heights)
-    [row] = above.subplots(1, len(splits), sharey=True, squeeze=False)
+    row = above.subplots(*shapes[0], sharey=True, squeeze=False).ravel()
     for axes, (split, rows) in zip(row, splits, strict=True):
         _side_by_side(axes, rows, results.guessing_pct)
         axes.set_title(f"The {split} split")
     above.legend(*row[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
 
-    structures = own_split(results.studies["certified_structures"]).groupby("parameter", sort=False)
-    row = below.subplots(1, len(structures), sharey=True)
+    row = below.subplots(*shapes[1], sharey=True)
     for axes, (parameter, rows) in zip(row, structures, strict=True):
         _along_structure(axes, rows)
         axes.set_xlabel(AXES[str(parameter)])
@@ -55,13 +52,13 @@ def _side_by_side(axes: "Axes", rows: pd.DataFrame, guessing_pct: float) -> None
     axes.plot(rows["test_error_pct"], y + 0.12, "o", c=INK, label="test error, 95% interval")
     for column, marker, colour, label in (
         ("certificate_pct", "<", GREEN, "certificate"),
-        ("paper_bound_pct", "s", RED, "the paper's bound"),
+        ("paper_bound_pct", "s", RED, "the paper's bound, h = weights"),
     ):
         axes.plot(rows[column], y - 0.08, marker, c=colour, ms=7, label=label)
         for height, value in zip(y - 0.08, rows[column], strict=True):
             if pd.notna(value):
                 above = {"xytext": (0, 6), "textcoords": "offset points", "ha": "center"}
-                text = f"{value:.3g}" if value < 100 else f"{value:.0f}"
+                text = f"{value:.2f}" if colour == GREEN else f"{value:.0f}"
                 axes.annotate(text, (value, height), color=colour, size=8.5, **above)
     axes.set_xscale("symlog", linthresh=1, linscale=0.5)
     axes.set_xticks([0, 1, 3, 10, 30, 100, 300, 1000])

@@ -44,6 +44,8 @@ PICKERS = {
     "picked_by_validation": "validation",
     "picked_by_vc_bound": "the paper's bound",
 }
+# Named beforehand: quoting the least of several certificates would be one more choice to pay for.
+HEADLINES = ("modern_local", "backprop", "noisy_network", "kernel_ridge")
 NEARLY_AS_GOOD_PCT = 0.5
 
 
@@ -63,8 +65,7 @@ def findings(results: Results) -> Iterator[Finding]:
 
 
 def _guarantees(table: pd.DataFrame, guessing_pct: float) -> Finding:
-    best = table.loc[table.groupby("kind", sort=False)["certificate_pct"].idxmin()]
-    shown = table[table.index.isin(best.index) | (table["machine"] == "noisy_network")]
+    shown = table[table["machine"].isin(HEADLINES)].drop_duplicates("kind")
     evidence = "; ".join(
         f"{row.certificate_pct:.2f}% for {MACHINES[row.machine]} ({KINDS[row.kind].name})"
         for row in shown.itertuples()
@@ -73,8 +74,8 @@ def _guarantees(table: pd.DataFrame, guessing_pct: float) -> Finding:
     return _finding(
         "Can later bounds guarantee a small error for all classes at once?",
         "section 6",
-        f"They promise at most {evidence}. The paper's bound gives these networks "
-        f"{table['paper_bound_pct'].min():.0f}% or more.",
+        f"Each with a chance of 95%, they promise at most {evidence}. "
+        f"The paper's bound gives these networks {table['paper_bound_pct'].min():.0f}% or more.",
         f"{useful} of {len(table)} certificates beat guessing",
         holds(*(table["certificate_pct"] < guessing_pct))[1],
     )

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import io
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,12 +22,13 @@ if TYPE_CHECKING:  # planning imports every study, so matplotlib waits until som
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure
 
-WIDTH = 10  # inches, which the page shows at about 100 pixels each
+WIDTH, PHONE_WIDTH = 10, 4.2  # inches, which the page shows at 85 to 100 pixels each
 BLUE, ORANGE, GREEN, RED, GREY, INK = "#0072b2", "#e69f00", "#009e73", "#c8401e", "#777", "#222"
 LINE_COLOURS = (INK, ORANGE, GREEN, "#cc79a7", BLUE, "#56b4e9", "#8c564b", "#999933", GREY, RED)
 STYLE = {
     "text.parse_math": False,  # a user's label may hold dollar signs
     "savefig.dpi": 140,
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "figure.constrained_layout.use": True,
     "figure.constrained_layout.hspace": 0.05,
     "font.size": 9.5,
@@ -42,25 +44,87 @@ STYLE = {
 }
 
 
+def forms(png: Path) -> tuple[Path, Path]:
+    """Where the same figure lies as vectors, and as it is laid out for a phone."""
+    return png.with_suffix(".pdf"), png.parent / "phone" / png.name
+
+
 def draw(path: Path, plot: Callable[[Results], Figure], results: Results) -> None:
     import matplotlib.style
+
+    vectors, phone = forms(path)
+    with matplotlib.style.context(["default", STYLE, {"figure.figsize": (WIDTH, 1)}]):
+        figure = plot(results)
+        _save_png(figure, path)
+        figure.set_layout_engine("none")  # it is laid out already
+        with replacing(vectors) as scratch:
+            figure.savefig(scratch, format="pdf", metadata={"CreationDate": None})
+    with matplotlib.style.context(["default", STYLE, {"figure.figsize": (PHONE_WIDTH, 1)}]):
+        _save_png(_for_phone(plot(results)), phone)
+
+
+def _save_png(figure: Figure, path: Path) -> None:
     from PIL import Image
 
     full_colour = io.BytesIO()
-    with matplotlib.style.context(["default", STYLE]):
-        plot(results).savefig(full_colour, format="png")
+    figure.savefig(full_colour, format="png")
     # A palette makes the file a third of the size, and reference figures are committed.
     image = Image.open(full_colour).convert("RGB").quantize(256)
     with replacing(path) as scratch:
         image.save(scratch)
 
 
-def panels(count: int, columns: int, height: float) -> tuple[Figure, list[Axes]]:
-    """`height` is that of one row."""
+def _for_phone(figure: Figure) -> Figure:
+    """Wraps long texts, and gives each legend lines of its own."""
+    for part in (figure, *figure.subfigs):
+        for text in part.texts:
+            text.set_text(fill(text.get_text(), 52))
+    for axes in figure.axes:
+        names = [label.get_text() for label in axes.get_yticklabels()]
+        if max(map(len, names), default=0) > 22:
+            axes.set_yticks(axes.get_yticks(), [fill(name, 24) for name in names], size=8)
+        axes.set_title(
+            fill(axes.get_title("left"), 26 if max(map(len, names), default=0) > 12 else 44)
+        )
+    legends = [(axes, axes.get_legend()) for axes in figure.axes if axes.get_legend()]
+    legends += [(part, legend) for part in (figure, *figure.subfigs) for legend in part.legends]
+    for owner, legend in legends:
+        labels = [text.get_text() for text in legend.get_texts()]
+        legend.remove()
+        if owner in figure.axes:
+            legend_below(owner, legend.legend_handles, labels)
+        else:
+            columns = 2 if max(map(len, labels)) < 26 else 1
+            owner.legend(legend.legend_handles, labels, loc="outside upper center", ncols=columns)
+        figure.set_figheight(figure.get_figheight() + 0.13 * len(labels))
+    return figure
+
+
+def legend_below(axes: Axes, *entries: Any) -> None:
+    """Under the axis's label, where it hides no point."""
+    axes.legend(
+        *entries, loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=4, fontsize=8.5
+    )
+
+
+def is_phone() -> bool:
+    """Whether the figure that is being drawn is the one for a phone."""
+    import matplotlib
+
+    return bool(matplotlib.rcParams["figure.figsize"][0] == PHONE_WIDTH)
+
+
+def blank(height: float) -> Figure:
     from matplotlib.figure import Figure
 
+    return Figure(figsize=(PHONE_WIDTH if is_phone() else WIDTH, height + 0.4))
+
+
+def panels(count: int, columns: int, height: float, on_phone: int = 1) -> tuple[Figure, list[Axes]]:
+    """`height` is that of one row, and `on_phone` takes the place of `columns` there."""
+    columns = on_phone if is_phone() else columns
     rows = max(1, math.ceil(count / columns))
-    figure = Figure(figsize=(WIDTH, rows * height + 0.4))
+    figure = blank(rows * height)
     grid = figure.add_gridspec(rows, columns)
     return figure, [figure.add_subplot(grid[i]) for i in range(count)]
 
@@ -80,8 +144,17 @@ def plain_numbers(*axes: Axis) -> None:
 
 
 def shorten(text: str, most: int) -> str:
+    """Keeps both ends, as names that begin alike often differ at the end."""
     text = " ".join(text.split())
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
+
+
+def can_draw(labels: Sequence[str], most: int = 12) -> bool:
+    """Whether a user's labels all fit into a figure, in its font."""
+    from matplotlib.font_manager import findfont, get_font
+
+    known = get_font(findfont("DejaVu Sans")).get_charmap()
+    return all(len(label) <= most and all(ord(c) in known for c in label) for label in labels)
 
 
 def risk_curves(

@@ -10,7 +10,7 @@ from PIL import Image
 from usps_srm.reporting.results import Results
 from usps_srm.runs.scored import Scored
 
-MOST_PICTURES = 26  # two rows on a laptop
+MOST_PICTURES = 1000  # in one gallery
 
 
 @dataclass(frozen=True)
@@ -48,13 +48,13 @@ def _only_wrong(wrong: Scored, right: Scored, images: np.ndarray) -> Gallery:
     rows = np.flatnonzero(wrong.wrong[0] & ~right.wrong[0])
     names = wrong.classes
     examples = [
-        Example(int(i), _png(images[i]), names[wrong.labels[i]], names[wrong.predicted[0, i]])
+        Example(int(i), png(images[i]), names[wrong.labels[i]], names[wrong.predicted[0, i]])
         for i in rows[:MOST_PICTURES]
     ]
     return Gallery(len(rows), examples)
 
 
-def _png(image: np.ndarray) -> bytes:
+def png(image: np.ndarray) -> bytes:
     """Dark ink on white."""
     file = io.BytesIO()
     Image.fromarray((127.5 * (1 - image)).round().astype(np.uint8)).save(file, format="png")

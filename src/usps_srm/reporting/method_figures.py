@@ -8,7 +8,18 @@ from matplotlib.ticker import MaxNLocator
 
 from usps_srm.evaluation.table_text import HEADINGS
 from usps_srm.published import HUMAN_PCT
-from usps_srm.reporting.drawing import BLUE, GREEN, GREY, INK, RED, method_lines, panels, shorten
+from usps_srm.reporting.drawing import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    RED,
+    can_draw,
+    is_phone,
+    method_lines,
+    panels,
+    shorten,
+)
 from usps_srm.reporting.results import Results, mistakes
 
 MOST_CLASSES = 12  # whose counts stay legible in a confusion matrix
@@ -63,15 +74,22 @@ def learning_curves(results: Results) -> Figure:
     return figure
 
 
+def class_marks(classes: list[str]) -> list[str]:
+    """The labels themselves, or else numbers, to which the page gives the key."""
+    return classes if can_draw(classes) else [f"#{i + 1}" for i in range(len(classes))]
+
+
 def confusion(results: Results) -> Figure:
     """The first seed's errors, among the classes that are most often part of one."""
     counts = {method: mistakes(scored) for method, scored in results.methods.items()}
     total = np.sum(list(counts.values()), axis=0)
     shown = np.sort(np.argsort(-(total + total.T).sum(axis=0), kind="stable")[:MOST_CLASSES])
-    names = [shorten(results.data.classes[c], 12) for c in shown]
+    names = [class_marks(results.data.classes)[c] for c in shown]
     is_long = max(map(len, names)) > 2
     columns = 3 if is_long or len(counts) <= 3 else 4
-    figure, grid = panels(len(counts), columns, height=10 / columns)
+    on_phone = 1 if is_long else 2
+    height = 4.4 / on_phone if is_phone() else 10 / columns
+    figure, grid = panels(len(counts), columns, height, on_phone)
     darkest = max(4, *(own[np.ix_(shown, shown)].max() for own in counts.values()))
     for axes, (method, own) in zip(grid, counts.items(), strict=True):
         matrix = own[np.ix_(shown, shown)]

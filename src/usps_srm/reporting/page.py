@@ -14,9 +14,13 @@ from usps_srm.data.digits import load_test_images
 from usps_srm.evaluation.statistics import ONE_SEED
 from usps_srm.evaluation.table_text import HEADINGS
 from usps_srm.planning import registry
+from usps_srm.reporting.drawing import forms
 from usps_srm.reporting.examples import local_changes
+from usps_srm.reporting.method_figures import class_marks
 from usps_srm.reporting.results import Results, mistakes
 from usps_srm.reporting.summary import all_findings
+from usps_srm.reporting.terms import new_terms
+from usps_srm.runs.folder import Run
 from usps_srm.runs.paths import METHOD_FIGURES
 from usps_srm.runs.scored import Scored
 from usps_srm.storage import FORMAT_VERSION
@@ -36,7 +40,7 @@ def render_page(results: Results) -> str:
     method_figures, study_sections = METHOD_FIGURES if results.methods else (), []
     for name in results.study_ids:
         study = registry.study(name)
-        figure = show.figure(run.figure_file(study.figure).read_bytes(), study.caption)
+        figure = show.figure(_pictures(run, study.figure), study.caption)
         template = environment.from_string(study.section)
         html = template.render(shared | study.context(results), figure=figure)
         study_sections.append((name, study.title, Markup(html)))
@@ -44,14 +48,20 @@ def render_page(results: Results) -> str:
         shared,
         format_version=FORMAT_VERSION,
         table=_rows(results.table),
-        figures={name: run.figure_file(name).read_bytes() for name in method_figures},
-        findings=all_findings(results),
+        figures={name: _pictures(run, name) for name in method_figures},
+        findings=(findings := all_findings(results)),
+        new_terms=new_terms(findings),
+        marks=class_marks(results.data.classes),
         study_sections=study_sections,
         changes=list(local_changes(results, load_test_images(run.test_images_file))),
         commonest={name: _commonest_mistakes(own) for name, own in results.methods.items()},
         config_text=run.config_file.read_text(encoding="utf-8"),
         provenance=run.provenance(),
-        about={name: method.about for name, method in registry.built_in_methods().items()},
+        about={
+            name: method.about
+            for name, own in results.methods.items()
+            if (method := registry.built_in(own.result))
+        },
         headings=HEADINGS,
         one_seed=ONE_SEED,
     )
@@ -67,6 +77,11 @@ def _environment() -> Environment:
     )
     environment.filters |= {"embed": _embed, "ids": _ids_as_code, "number": _number, "rows": _rows}
     return environment
+
+
+def _pictures(run: Run, name: str) -> dict[str, bytes]:
+    wide = run.figure_file(name)
+    return {"wide": wide.read_bytes(), "phone": forms(wide)[1].read_bytes()}
 
 
 def _commonest_mistakes(scored: Scored, most: int = 3) -> list[tuple[str, str, int]]:

@@ -61,7 +61,7 @@ def _rebuild_committee(part: Part, train: Path | None) -> CommitteeClassifier:
 
 
 def from_files(fit: Path, seed: int, train: Path | None, base: Path | None) -> Any:
-    """For a logged model, which holds copies of just these."""
+    """For a logged model of format 1, which holds copies of just these."""
     return rebuild(Part(Fits.load(fit), seed), train, Part(Fits.load(base), seed) if base else None)
 
 

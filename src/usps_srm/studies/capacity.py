@@ -9,7 +9,7 @@ import pandas as pd
 
 from usps_srm.planning.plan import Plan
 from usps_srm.planning.study import Step, Study
-from usps_srm.reporting.drawing import BLUE, GREY, ORANGE, panels
+from usps_srm.reporting.drawing import BLUE, GREY, ORANGE, legend_below, panels
 from usps_srm.reporting.findings import Finding, holds
 from usps_srm.reporting.results import Results
 from usps_srm.storage import write_table
@@ -35,7 +35,7 @@ def study_capacity(repeats: int, shattering: Path, measured_vc: Path) -> None:
 
 def plot(results: Results) -> "Figure":
     examples = dict(list(results.studies["shattering"].groupby("example")))
-    figure, (plain, margin, measured) = panels(3, 3, height=3.2)
+    figure, (plain, margin, measured) = panels(3, 3, height=3.9)
 
     points = examples["general_position"]
     plain.plot(points["dimension"], points["dimension"] + 1, color=GREY, ls=":", label="n + 1")
@@ -55,11 +55,13 @@ def plot(results: Results) -> "Figure":
     measured.barh(y - 0.2, machines["true_h"], 0.4, color="#bbb", label="known")
     measured.barh(y + 0.2, machines["measured_h"], 0.4, color=BLUE, label="measured")
     measured.set_yticks(y, machines["machine"])
-    measured.set(title="h measured by fitting noise", xlabel="VC dimension h", ylim=(len(y), -1))
+    measured.set(
+        title="h measured by fitting noise", xlabel="VC dimension h", ylim=(len(y) - 0.5, -0.5)
+    )
     for axes in (plain, margin):
         axes.locator_params("y", integer=True)
     for axes in (plain, margin, measured):
-        axes.legend(fontsize=8.5)
+        legend_below(axes)
     return figure
 
 
@@ -80,7 +82,7 @@ def findings(results: Results) -> Iterator[Finding]:
     within = table["h"] <= table["h_bound"]
     yield Finding(
         "A wider margin lowers the capacity.",
-        "the lecture notes",
+        "lecture notes on margins",
         f"As the margin widens, three points give h = {listed(triangle.drop_duplicates())}. The "
         f"radius-margin bound holds in {within.sum()} of {len(within)} cases.",
         *holds(triangle.is_monotonic_decreasing and triangle.nunique() > 1, within.all()),

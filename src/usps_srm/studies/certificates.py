@@ -90,7 +90,8 @@ def certify(
     """Each thing that `function` yields has a `row`, and its `answers` to the test images."""
     digits, images = at_random(Digits.load(train)), load_test_images(test_images)
     found = list(pkgutil.resolve_name(function)(digits, images[_tested(len(images))], **arguments))
-    rows = [{"split": split, "commit": commit()} | each.row for each in found]
+    repeats = len(digits) - len(np.unique(digits.rows, axis=0))
+    rows = [{"split": split, "repeats": repeats, "commit": commit()} | each.row for each in found]
     write_arrays(unscored, {str(i): each.answers for i, each in enumerate(found)}, {"rows": rows})
 
 
@@ -126,11 +127,20 @@ SECTION = """
 <p>A <i>certificate</i> is a ceiling on a machine's error rate that is worked out from the training
 digits alone. The paper's own ceiling, its <i>guaranteed risk</i>, needs the machine's capacity
 <i>h</i>, which for a network we can only guess from its number of weights. These later bounds need
-no <i>h</i>. Each row below is true with a chance of 95% or more, all its choices paid for.</p>
+no <i>h</i>. Each row below, taken alone, is true with a chance of 95% or more. That pays for
+every choice that the run makes.</p>
 <p><b>The condition.</b> The training digits must be independent draws from one source, and the
 promise is about new digits from that same source. If the test digits come from another, a sound
 certificate can lie under the test error. In the <i>pooled</i> split, training and test digits are
 shuffled together and split anew, so there they are drawn alike.</p>
+{% if data.dataset == "usps" %}
+<p><b>What is not paid for.</b> The recipes of the 1991 and the modern network were developed on
+these same digits, and pilots of all three bounds saw them too.</p>
+{% endif %}
+{% if studies.certificates.repeats.max() %}
+<aside><p><b>{{ studies.certificates.repeats.max() }} training images repeat another.</b> If they
+are copies, they are not independent draws, and the certificates may be too low.</p></aside>
+{% endif %}
 {{ figure }}
 <div class="scroll"><table class="wide">
 <thead><tr><th>Machine</th><th>What is promised, and why</th><th class="n">Its error on the
@@ -142,7 +152,8 @@ certifying digits (%)</th><th class="n">Certificate (%)</th>
 <tr class="group"><th colspan="5">The {{ row.split }} split</th></tr>
 {% endif %}
 <tr><td>{{ machines[row.machine] | capitalize }}<br><small>{{ row.setting or "" }}</small></td>
-<td><b>{{ kinds[row.kind].name }}.</b> {{ kinds[row.kind].promise.format(**row) }}</td>
+<td><b>{{ kinds[row.kind].name }}.</b> {{ kinds[row.kind].promise.format(**row)
+if row.certificate_pct < 100 else "Nothing: these digits do not bound its error." }}</td>
 <td class="n">{{ row.empirical_pct | number }}</td>
 <td class="n"><b>{{ row.certificate_pct | number }}</b></td>
 <td class="n">{{ row.test_error_pct | number }}<br><small>{{ row.test_low_pct | number }} to
@@ -154,12 +165,13 @@ else "mixed" }}">certificate {{ row.standing }}</small>{% endif %}</td></tr>
 <p>The lower panels carry out the paper's <i>structural risk minimisation</i> with a bound that
 works. A <i>structure</i> is a row of machines of growing capacity, and the principle is to take the
 one with the least bound. The rings show what the certificate, held-out digits and the paper's bound
-each take. The noisy networks and the kernel machine read fixed edge detectors, which no digit
-shaped.</p>
+each take. The noisy networks and the kernel machine read fixed edge detectors, which we designed
+on MNIST's test digits. So their certificates do not hold for a run on those.</p>
 <details><summary>Certificates for the neighbourhood of each test digit</summary>
 <p>Around each test digit, take the ball that holds its nearest training digits, and answer with
 their commonest class. The certificate bounds that answer's error rate on new digits that fall in
-the same ball. It does not bound the chance of misreading the digit at the centre.</p>
+the same ball. It does not bound the chance of misreading the digit at the centre. It holds for any
+one ball, not for all at once, so the means and medians here are summaries and not promises.</p>
 <div class="scroll"><table class="wide">
 <thead><tr><th>Split</th><th>Neighbours</th><th class="n">Error in the ball (%)</th>
 <th class="n">Mean certificate (%)</th><th class="n">Median (%)</th>

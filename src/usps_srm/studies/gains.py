@@ -21,7 +21,7 @@ from usps_srm.planning.candidates import expand_grid
 from usps_srm.planning.method import SECOND_ORDER_COST
 from usps_srm.planning.plan import Plan
 from usps_srm.planning.study import Step, Study
-from usps_srm.reporting.drawing import BLUE, GREY, INK, RED, panels
+from usps_srm.reporting.drawing import BLUE, GREY, INK, RED, is_phone, panels
 from usps_srm.reporting.gain_findings import condition, findings
 from usps_srm.reporting.results import Results
 from usps_srm.runs.paths import Paths
@@ -133,7 +133,7 @@ def score_gains(
 def plot(results: Results) -> "Figure":
     table = results.studies["gains"]
     plain = table[table["method"] == "backprop"]
-    figure, row = panels(len(RIVALS), len(RIVALS), height=0.8 + 0.42 * len(plain))
+    figure, row = panels(len(RIVALS), len(RIVALS), height=0.8 + 0.48 * len(plain))
     y, paper = np.arange(len(plain)), results.table["paper_pct"].dropna()
     for axes, method in zip(row, RIVALS, strict=True):
         rows = table[table["method"] == method]
@@ -151,7 +151,8 @@ def plot(results: Results) -> "Figure":
         axes.set(title=method, xlabel="Gain (points)", ylim=(len(y) - 0.5, -0.5))
         axes.set_yticks(y, [""] * len(y))
     names = [f"{condition(r)}\nbackprop: {r['error_pct']:.2f}%" for _, r in plain.iterrows()]
-    row[0].set_yticks(y, names, size=8.5)
+    for axes in row if is_phone() else row[:1]:
+        axes.set_yticks(y, names, size=8.5)
     figure.legend(*row[-1].get_legend_handles_labels(), loc="outside upper center", ncols=5)
     return figure
 
@@ -180,7 +181,7 @@ digits were shuffled together and split anew.</p>
 {% if row.status == "guessing" %}(no better than guessing){% endif %}</td></tr>
 {% endfor %}
 </tbody></table></div>
-<p>† The setting is on an edge of its grid, so a wider grid might do better.</p></details>
+</details>
 <details><summary>The controls</summary><div class="scroll"><table class="wide">
 <thead><tr><th>Comparison</th><th>Condition</th><th class="n">Error (%)</th>
 <th class="n">Against (%)</th><th class="n">Gain</th></tr></thead>

@@ -12,7 +12,7 @@ from usps_srm.planning.plan import Plan
 from usps_srm.planning.study import Step, Study
 from usps_srm.published import HUMAN_PCT, PUBLISHED_PCT
 from usps_srm.reporting.drawing import BLUE, GREEN, ORANGE, RED, panels, shorten
-from usps_srm.reporting.examples import Example, Gallery, _png
+from usps_srm.reporting.examples import MOST_PICTURES, Example, Gallery, png
 from usps_srm.reporting.findings import ANSWERS, Finding, describe_gain
 from usps_srm.reporting.results import Results
 from usps_srm.runs.folder import Run
@@ -30,7 +30,7 @@ COLUMNS = {
     "missed": ["index", "answer"],
 }
 TABLES = {name: f"studies/record_{name}.csv" for name in COLUMNS}
-MOST_OVERLAPS, MOST_PICTURES = 12, 52  # that are shown
+MOST_OVERLAPS = 12  # that are shown
 
 
 def steps(plan: Plan) -> list[Step]:
@@ -144,7 +144,7 @@ def context(results: Results) -> dict[str, Any]:
         rows, scored = results.studies["record_missed"], results.methods[COMMITTEE]
         images, names = load_test_images(results.run.test_images_file), scored.classes
         examples = [
-            Example(i, _png(images[i]), names[scored.labels[i]], names[answer])
+            Example(i, png(images[i]), names[scored.labels[i]], names[answer])
             for i, answer in rows[:MOST_PICTURES].itertuples(index=False)
         ]
         missed = Gallery(len(rows), examples)

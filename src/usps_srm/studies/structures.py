@@ -13,7 +13,7 @@ from usps_srm.evaluation.statistics import gain_columns
 from usps_srm.planning.plan import Plan
 from usps_srm.planning.study import Step, Study
 from usps_srm.published import PAPER_PARAMETERS
-from usps_srm.reporting.drawing import BLUE, RED, panels, percent_scale, risk_curves, shorten
+from usps_srm.reporting.drawing import BLUE, RED, can_draw, panels, percent_scale, risk_curves
 from usps_srm.reporting.findings import Finding, holds
 from usps_srm.reporting.results import Results
 from usps_srm.storage import read_arrays, write_table
@@ -168,7 +168,7 @@ def plot(results: Results) -> "Figure":
         percent_scale(axes, rows["guaranteed_risk_pct"])
         labels = [f"{element:g}" for element in rows["element"]]
         axes.set_xticks(x, labels, rotation=45 if len("".join(labels)) > 24 else 0)
-        task = shorten(first["task"], 14)
+        task = first["task"] if can_draw([first["task"]], 14) else "two classes"
         axes.set_title(f"{NAMES[str(name)]}: {task}")
         h = f"h from {rows['h'].iloc[0]:.0f} to {rows['h'].iloc[-1]:.0f} ({first['h_kind']})"
         axes.set_xlabel(f"{first['parameter']}\n{h}")
@@ -273,18 +273,15 @@ a proxy, or there are more than two classes, the bound ranks the elements but gu
 The scale is logarithmic above 1%.</p>
 {{ figure }}
 <div class="scroll"><table class="wide">
-<thead>
-<tr><th rowspan="2">Structure</th><th rowspan="2">How <i>h</i> was found</th>
-<th colspan="3" class="n">The bound's pick</th><th colspan="2" class="n">Validation's pick</th></tr>
-<tr><th class="n">Element</th><th class="n">Guaranteed risk (%)</th><th class="n">Test error
-(%)</th>
-<th class="n">Element</th><th class="n">Test error (%)</th></tr>
-</thead>
+<thead><tr><th>Structure</th><th>How <i>h</i> was found</th><th class="n">The bound's pick</th>
+<th class="n">Its guaranteed risk (%)</th><th class="n">Its test error (%)</th>
+<th class="n">Validation's pick</th><th class="n">Its test error (%)</th></tr></thead>
 <tbody>
 {% for pick in picks %}
 <tr><td>{{ pick.name }}<br><small>{{ pick.bound.task }}</small></td>
 <td>{{ pick.bound.h_kind }}: {{ pick.bound.h_method }}</td>
-<td class="n">{{ pick.bound.element | number("g") }}</td>
+<td class="n"><small>{{ pick.bound.parameter }}</small><br>
+{{ pick.bound.element | number("g") }}</td>
 <td class="n">{{ pick.bound.guaranteed_risk_pct | number(".1f") }}{% if pick.bound.vacuous
 %}<br><small class="no">vacuous</small>{% endif %}
 {% if pick.least.element != pick.bound.element %}<br><small>the first rise; the least is
@@ -292,7 +289,8 @@ The scale is logarithmic above 1%.</p>
 }}</small>{% endif %}</td>
 <td class="n">{{ pick.bound.test_error_pct | number }}{% if pick.is_scored and
 pick.bound_picks_worse %}<br><small class="no">clearly worse</small>{% endif %}</td>
-<td class="n">{{ pick.validation.element | number("g") }}</td>
+<td class="n"><small>{{ pick.bound.parameter }}</small><br>
+{{ pick.validation.element | number("g") }}</td>
 <td class="n">{{ pick.validation.test_error_pct | number }}</td></tr>
 {% endfor %}
 </tbody>

@@ -120,7 +120,7 @@ def _other_forms(path: Path) -> list[Path]:
 
 def _method(result: Result, data: DataSummary) -> Entry:
     chosen, first = result.chosen, result.seeds[0]
-    described = registry.built_in_methods().get(result.method)
+    described = registry.built_in(result)
     # The seeds of a method with no randomness repeat one fit.
     fitted = [first] if described and not described.seeded else result.seeds
     started = min(fit.started for fit in result.fits)
@@ -191,7 +191,7 @@ def _varying_first(candidate: Candidate, rivals: list[Candidate]) -> str:
 
 
 def _model_description(result: Result, data: DataSummary) -> str:
-    described, side = registry.built_in_methods().get(result.method), data.source_side
+    described, side = registry.built_in(result), data.source_side
     background, ink = data.pixel_range
     return (
         f"Seed 0 of `{result.method}`, {described.about if described else 'a method of your own'}. "
