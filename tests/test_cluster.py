@@ -189,6 +189,17 @@ def test_every_rule_stays_on_the_submitting_host_or_has_a_time_limit(tmp_path):
     assert not any(rules[name]["local"] for name in yaml.safe_load(PROFILE.read_text())["groups"])
 
 
+def test_the_command_ends_with_slurms_reason_for_refusing_a_job(slurm, tmp_path, monkeypatch):
+    for name in ("PATH", "SLURM_CONF"):
+        monkeypatch.setenv(name, slurm.environment[name])
+    project = Project.create(tmp_path)
+    wrong = [word.replace("partition=gpu", "partition=absent") for word in ON_SLURM]
+    arguments = project.command("results/tiny/data/folds.npz", "--retries", "0", cores=1)[3:]
+    run = project.python("-m", "usps_srm", "run", *arguments, *wrong, check=False)
+    assert run.returncode != 0
+    assert "invalid partition" in run.output.partition("\nError: ")[2].lower(), run.output
+
+
 def hide_jobs(project, slurm, squeue):
     """With this shell script in the place of `squeue`."""
     (project.folder / "bin").mkdir()

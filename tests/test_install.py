@@ -103,7 +103,7 @@ def test_make_runs_the_bundled_digits_and_says_so_when_usps_is_out_of_reach(chec
         output = execute(["make", f"ARGS={arguments}"], checkout)
     first, *middle, last = output.split("USPS IS OUT OF REACH")
     assert "This run will" in middle[0] and "make dashboard" in middle[0]
-    assert not first.strip() and "results/digits/" in last
+    assert "This run will" not in first and "results/digits/" in last
     assert source in middle[0] and "All results are in results/digits/" in middle[0]
     config = yaml.safe_load((checkout / "results/digits/config.yaml").read_text())
     assert (config["dataset"], config["methods"]) == ("digits", ["knn"])

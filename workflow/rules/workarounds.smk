@@ -1,6 +1,5 @@
 # All that leans on how Snakemake 9.27 works inside, each with its reason.
 
-import logging
 import os
 import shlex
 import sys
@@ -9,6 +8,7 @@ from pathlib import Path
 from snakemake.dag import DAG
 from snakemake.jobs import Job as SnakemakeJob
 from snakemake.settings.types import DeploymentMethod, RerunTrigger
+from snakemake_interface_executor_plugins.executors.base import AbstractExecutor
 from snakemake_interface_scheduler_plugins.registry import SchedulerPluginRegistry
 
 # A checkout runs its own source, whichever copy of the package is installed.
@@ -89,18 +89,19 @@ def hush_preamble():
     logger.addFilter(lambda record: not str(record.msg).startswith("Assuming unrestricted shared"))
 
 
+def ungrouped(jobs):
+    return [job for some in jobs for job in (some if some.is_group() else [some])]
+
+
 def job_states():
     """Its log messages would tell this too, but not under --quiet. Any thread may ask."""
     from usps_srm.cli.forecast import Task
 
-    def members(jobs):
-        return [job for some in jobs for job in (some if some.is_group() else [some])]
-
     scheduler, dag = workflow.scheduler, workflow.dag
     with scheduler._lock:
         states = dict.fromkeys(dag.jobs, "done") | dict.fromkeys(dag.needrun_jobs(), "waiting")
-        states |= dict.fromkeys(members(scheduler.running), "running")
-        states |= dict.fromkeys(members(scheduler.failed), "failed")
+        states |= dict.fromkeys(ungrouped(scheduler.running), "running")
+        states |= dict.fromkeys(ungrouped(scheduler.failed), "failed")
         return {
             Task(job.rule.name, tuple(job.wildcards_dict.items()), Path(job.log[0])): state
             for job, state in states.items()
@@ -109,12 +110,15 @@ def job_states():
 
 
 def collect_remarks():
-    """By rule, as they come: why the executor says that a job failed. Only the log is told."""
-    remarks, handler = {}, logging.Handler(logging.ERROR)
-    handler.emit = lambda record: remarks.update(
-        {record.rule_name: record.rule_msg} if getattr(record, "rule_msg", None) else {}
-    )
-    logger.addHandler(handler)
+    """By rule, as they come: why the executor says that a job failed. A group's log omits that."""
+    remarks, original = {}, AbstractExecutor.report_job_error
+
+    def report_job_error(executor, job_info, msg=None, **details):
+        remark = (msg or "").partition("sbatch call:")[0]  # the command may hold a password
+        remarks.update({job.rule.name: remark for job in ungrouped([job_info.job])})
+        original(executor, job_info, msg, **details)
+
+    AbstractExecutor.report_job_error = report_job_error
     return remarks
 
 

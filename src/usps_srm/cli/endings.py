@@ -57,11 +57,14 @@ def _error_in(log: Path) -> str:
 
 def silent_failure(rule: str, remark: str) -> str:
     """`remark` is what the executor had to say, if anything."""
-    return (
-        f"{rule} ended without a message of its own. {' '.join(remark.split())}".rstrip()
-        + "\nA job that is killed for lack of memory or time ends so. Try fewer --cores or, on a "
-        "cluster, more of both with --set-resources."
-    )
+    if not remark:
+        return (
+            f"{rule} ended without a message, as a job does that is killed for lack of memory. "
+            "If so, try fewer --cores."
+        )
+    is_short = any(state in remark for state in ("TIMEOUT", "OUT_OF_MEMORY"))
+    advice = "\nAsk for more with --set-resources RULE:runtime=MINUTES RULE:mem_mb=MB."
+    return f"{rule}: {remark.strip()}{advice}" if is_short else remark.strip()
 
 
 def print_errors(messages: list[str]) -> None:
