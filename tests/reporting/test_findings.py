@@ -145,7 +145,7 @@ def test_diverged_fits_are_shown_as_such(real, page_text, tmp_path):
     lost = {"label": "<lost>", "status": "diverged", "chosen": False}
     record.candidates = [*record.candidates, record.chosen.model_copy(update=lost)]
     table = tabled(results.methods, results.data)
-    results = replace(results, table=table, study_ids=real.study_ids, studies=real.studies)
+    results = replace(results, table=table, study_ids=["local"], studies=real.studies)
     for study in ("local_tradeoff", "local_criteria"):
         blank = {column: np.nan for column in real.studies[study] if column.endswith("_pct")}
         results = with_columns(results, study, diverged=True, gain_verdict=np.nan, **blank)

@@ -42,7 +42,7 @@ def page(finished, open_page):
 def test_every_figure_is_small_and_on_the_page(finished, page):
     files = list(finished.results.glob("figures/*.png"))
     assert all(
-        b"/Image" not in file.with_suffix(".pdf").read_bytes()
+        b"/Subtype /Image" not in file.with_suffix(".pdf").read_bytes()
         for file in files
         if file.stem != "confusion"
     )
@@ -153,8 +153,8 @@ def test_closed_sections_are_printed(page):
 
 
 def test_terms_are_explained_before_they_are_used(page):
-    text = page.inner_text("body").lower()
-    for term in ("lecture notes", "literal bound", "widest, stiffest", "proxy for h", "vacuous"):
+    text = page.inner_text("main").lower()
+    for term in ("lecture notes", "literal bound", "widest, stiffest", "vacuous", "certificate"):
         assert re.match(rf"{term}[\w ]*: ", text[text.index(term) :]), term
 
 
