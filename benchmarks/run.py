@@ -111,6 +111,10 @@ class Benchmark:
         plain = self._plain_loop()
         loops = cost.seconds / plain
         print(f"{title}: {cost.seconds:.1f} s, {loops:.1f} plain loops of {plain:.1f} s")
+        papers = [name for name, method in built_in_methods().items() if method.family == "paper"]
+        if set(papers) <= cost.row_seconds.keys():
+            shown = max(cost.row_seconds[name] for name in papers)
+            print(f"    the paper's rows on screen: {shown:.0f} s, {shown / plain:.1f} plain loops")
         _print_profile(cost)
         return cost.seconds
 

@@ -59,5 +59,5 @@ def _ends_within(process: psutil.Popen, seconds: float) -> bool:
 def _step(command: list[str]) -> str:
     if "usps_srm.jobs" not in command:
         return "snakemake"
-    rule = command[command.index("usps_srm.jobs") + 1]
-    return "map_gains" if rule.startswith("map_gains") else rule
+    log = command[command.index("usps_srm.jobs") + 1].partition("/logs/")[2].removesuffix(".log")
+    return "map_gains" if log.startswith("map_gains") else " ".join(log.split("/")[:2])

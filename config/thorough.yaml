@@ -1,4 +1,4 @@
-# For a cluster: more seeds and folds, wider grids, longer training. docs/cluster.md has its cost.
+# For a cluster: more seeds and folds, wider grids, longer training.
 
 name: thorough
 seeds: 20

@@ -12,7 +12,7 @@ except UserError as error:
 
 CONFIG, RUN = PLAN.config, PLAN.run
 # On standard input, as a job can be longer than an argument may be.
-DO_JOB = "python -m usps_srm.jobs {rule} <<< {params.job:q} 2>&1 | tee {log:q}"
+DO_JOB = "python -m usps_srm.jobs {log:q} <<< {params.job:q} 2>&1 | tee {log:q}"
 
 
 wildcard_constraints:

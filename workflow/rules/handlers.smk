@@ -14,11 +14,21 @@ if WANTS_PROGRESS:
     hush_preamble()
 
 
+def check_store():
+    """Then `track` and `dashboard` are told where this run logs."""
+    from usps_srm.tracking.choice import check_server_aside, note_choice
+
+    STORE.check()
+    if STORE.is_server and any(job.rule.name == "track_results" for job in workflow.dag.jobs):
+        check_server_aside(STORE)
+    note_choice(RUN, CONFIG.tracking_uri)
+
+
 def check_before_starting():
     from usps_srm.planning import preflight
 
     try:
-        STORE.check()
+        check_store()
         preflight.check_own_methods(PLAN)
         if not workflow.non_local_exec:
             preflight.check_device(PLAN)

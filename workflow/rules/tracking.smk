@@ -1,20 +1,9 @@
 # MLflow, as a view of the result files. docs/mlflow.md says what is logged.
 
-from usps_srm.tracking.choice import check_server_aside, note_choice
 from usps_srm.tracking.receipts import is_honoured
 from usps_srm.tracking.store import Store
 
-
-class RunsStore(Store):
-    def check(self):
-        """Before the first job. Then `track` and `dashboard` are told where this run logs."""
-        super().check()
-        if self.is_server and any(job.rule.name == "track_results" for job in workflow.dag.jobs):
-            check_server_aside(self)
-        note_choice(RUN, CONFIG.tracking_uri)
-
-
-STORE = RunsStore.choose(RUN.folder.parent, CONFIG.tracking_uri)
+STORE = Store.choose(RUN.folder.parent, CONFIG.tracking_uri)
 RECEIPT = RUN.tracking_folder / "logged.json"
 if not is_honoured(RECEIPT, STORE):
     IS_CURRENT[RECEIPT] = False

@@ -5,9 +5,10 @@ decay. Every digit meets new weights, which is done by drawing each unit's sum, 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
@@ -66,7 +67,7 @@ class NoisyNetwork(nn.Module):
         return torch.special.log_ndtr(lead).scatter(1, is_own, 0.0).sum(dim=1)
 
     def kl(self, prior: "NoisyNetwork") -> Tensor:
-        pairs = zip(self.layers, prior.layers, strict=True)
+        pairs: Iterable[tuple[Any, Any]] = zip(self.layers, prior.layers, strict=True)
         return torch.stack([kl_divergence(q.weights, p.weights).sum() for q, p in pairs]).sum()
 
     @torch.no_grad()

@@ -151,7 +151,7 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--tracking-uri",
             metavar="URI",
-            help="default: MLFLOW_TRACKING_URI, else SQLite in results/mlflow.db",
+            help="default: the run's own, else MLFLOW_TRACKING_URI, else results/mlflow.db",
         )
     return parser
 

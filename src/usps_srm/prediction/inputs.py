@@ -125,7 +125,11 @@ class Reader:
 
     def _images(self, examples: Examples) -> np.ndarray:
         if self.pixel_range or not self._is_the_runs(examples):
-            scale = self.pixel_range or self._scale(examples)
+            scale = (
+                settle_range(examples, self.pixel_range)
+                if self.pixel_range
+                else self._scale(examples)
+            )
             self.warnings += check_range(examples, scale, is_override=True)
             return to_images(examples.pixels, scale)
         return to_images(examples.pixels, self._data.pixel_range)

@@ -1,7 +1,7 @@
 """The `certificates` study's figure."""
 
 from textwrap import fill
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 AXES = {"hidden": "Hidden units", "gamma": "Weight decay", "sigma": "Blur (pixels)"}
+ABOVE: dict[str, Any] = {"xytext": (0, 6), "textcoords": "offset points", "ha": "center"}
 CURVES = {  # by the pick that each makes
     "picked_by_vc_bound": ("guaranteed_risk_pct", RED, "the paper's bound, by a proxy for h"),
     "picked_by_certificate": ("certificate_pct", GREEN, "certificate"),
@@ -29,7 +30,8 @@ def plot(results: Results) -> "Figure":
     shapes = [(count, 1) if is_phone() else (1, count) for count in counts]
     heights *= [rows for rows, _ in shapes]
     figure = blank(heights.sum())
-    above, below = figure.subfigures(2, height_ratios=heights)
+    grid = figure.add_gridspec(2, height_ratios=heights)
+    above, below = (figure.add_subfigure(grid[i]) for i in range(2))
     row = above.subplots(*shapes[0], sharey=True, squeeze=False).ravel()
     for axes, (split, rows) in zip(row, splits, strict=True):
         _side_by_side(axes, rows, results.guessing_pct)
@@ -57,9 +59,8 @@ def _side_by_side(axes: "Axes", rows: pd.DataFrame, guessing_pct: float) -> None
         axes.plot(rows[column], y - 0.08, marker, c=colour, ms=7, label=label)
         for height, value in zip(y - 0.08, rows[column], strict=True):
             if pd.notna(value):
-                above = {"xytext": (0, 6), "textcoords": "offset points", "ha": "center"}
                 text = f"{value:.2f}" if colour == GREEN else f"{value:.0f}"
-                axes.annotate(text, (value, height), color=colour, size=8.5, **above)
+                axes.annotate(text, (value, height), color=colour, size=8.5, **ABOVE)
     axes.set_xscale("symlog", linthresh=1, linscale=0.5)
     axes.set_xticks([0, 1, 3, 10, 30, 100, 300, 1000])
     plain_numbers(axes.xaxis)

@@ -86,7 +86,9 @@ def _for_phone(figure: Figure) -> Figure:
         axes.set_title(
             fill(axes.get_title("left"), 26 if max(map(len, names), default=0) > 12 else 44)
         )
-    legends = [(axes, axes.get_legend()) for axes in figure.axes if axes.get_legend()]
+    legends: list[tuple[Any, Any]] = [
+        (axes, axes.get_legend()) for axes in figure.axes if axes.get_legend()
+    ]
     legends += [(part, legend) for part in (figure, *figure.subfigs) for legend in part.legends]
     for owner, legend in legends:
         labels = [text.get_text() for text in legend.get_texts()]

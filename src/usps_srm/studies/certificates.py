@@ -3,6 +3,7 @@
 import pkgutil
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -53,7 +54,7 @@ def steps(plan: Plan) -> list[Step]:
     scoring = Step(
         score_certificates,
         inputs=lambda: {
-            "unscored": [step.outputs["unscored"] for step in measured],
+            "unscored": [cast(Path, step.outputs["unscored"]) for step in measured],
             "test_labels": [data.test_labels_file for data in splits.values()],
         },
         settings={"splits": list(splits)},

@@ -112,6 +112,7 @@ class NetworkClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Image
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Modules draw their weights and dropout from torch's global state, which is then put back."""
-    with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
+    cards = torch.cuda.device_count() if torch.cuda.is_available() else 0  # none on an old driver
+    with torch.random.fork_rng(devices=range(cards)):
         torch.manual_seed(seed)
         yield
