@@ -1,9 +1,10 @@
-# The long work: the map of gains, and the table with its training effort chosen on held-out digits.
-# docs/gains.md has the plan, the cost and the outcome. Stop it at any time: finished jobs are kept.
+# The long work: the map of gains, every certificate, and the table with its training effort chosen on
+# held-out digits. docs/gains.md has the plan and the cost. Stop it at any time: finished jobs are kept.
 
 name: full
 methods: [backprop, weight_decay, double_backprop, smoothing, local_srm, max_margin]
-studies: [gains]
+studies: [gains, certificates]
+study_size: large
 seeds: 10
 grids:
   backprop: &effort {learning_rate: [0.02, 0.01], epochs: [30, 60]}
