@@ -170,12 +170,13 @@ def test_labels_stored_as_bytes(sample, tmp_path):
     assert read_examples(tmp_path / "a.npz", "train").labels == ["é", "九"] * 6
 
 
-def test_pixel_range_is_in_a_16_bit_image_s_own_values(sample, tmp_path):
+@pytest.mark.parametrize(("factor", "top"), [(4, 1020), (1, 255), (257, 65535), (257, 255)])
+def test_pixel_range_of_16_bit_images_on_either_scale(factor, top, sample, tmp_path):
     for row, (pixels, label) in enumerate(zip(*sample, strict=True)):
         (tmp_path / str(label)).mkdir(exist_ok=True)
-        image = Image.fromarray(pixels.reshape(16, 16).astype(np.uint16) * 4)
+        image = Image.fromarray(pixels.reshape(16, 16).astype(np.uint16) * factor)
         image.save(tmp_path / f"{label}/{row}.png")
-    digits = decode(read_examples(tmp_path, "train"), (0, 1020)).digits
+    digits = decode(read_examples(tmp_path, "train"), (0, top)).digits
     expected = sample[0][np.argsort(sample[1], kind="stable")] / 127.5 - 1
     np.testing.assert_allclose(digits.rows, expected, atol=0.00051)
 

@@ -56,8 +56,16 @@ TABLES = {
     "trailing commas": lambda t: t.to_csv(index=False).replace("\n", ",,\n"),
     "numpy header": lambda t: "# " + t.to_csv(sep=" ", index=False),
     "two files joined": lambda t: t[:5].to_csv() + t[5:].to_csv(),
+    "title in brackets": lambda t: "[[My digits]]\n" + t.to_csv(index=False),
     "ESL": lambda t: t.astype(float).to_csv(sep=" ", index=False, header=False),
 }
+
+
+def test_a_label_column_joined_last_leaves_a_header_and_not_a_digit(sample, tmp_path):
+    joined = pd.concat([pd.DataFrame(sample[0]), pd.Series(sample[1])], axis=1)
+    joined.to_csv(tmp_path / "data", index=False)
+    examples = read_examples(tmp_path / "data", "train", label_column="last")
+    np.testing.assert_array_equal(examples.pixels.reshape(-1, 256), sample[0])
 
 
 @pytest.mark.parametrize("form", TABLES)

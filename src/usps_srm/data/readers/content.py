@@ -23,7 +23,7 @@ _OTHER_FORMS = {
     rb"(?i)(\xef\xbb\xbf)?\s*<(!|html|head|body|\?xml|h1|title)": "HTML or XML: a failed download?",
     rb"\x89PNG|\xff\xd8\xff|GIF8|II\*\0|MM\0\*|BM....\0\0|RIFF....WEBP": "a single picture.",
     rb".{257}ustar": "a tar archive. Unpack it first.",
-    rb'\s*(\{\s*"|\[\s*[\[{])': "JSON.",
+    rb'\s*(\{\s*"|\[[\s\[]*(\{|\[\s*[-\d"]))': "JSON.",
     rb"%PDF|" + _BINARY: "binary, such as R's data, a pickle, Parquet or an old workbook.",
 }
 

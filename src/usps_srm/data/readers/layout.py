@@ -80,9 +80,9 @@ def filled_width(cells: list[str]) -> int:
 
 
 def _is_numbered_header(cells: list[str]) -> bool:
-    """pandas names columns 0, 1, 2, ..., and starts again from 0 after a joined label column."""
+    """pandas names columns 0, 1, 2, ..., and a label column joined at either end is another 0."""
     numbers = [number for cell in cells if (number := parse_number(cell)) is not None]
-    runs = (numbers, numbers[1:]) if numbers[:2] == [0, 0] else (numbers,)
+    runs = numbers[numbers[:2] == [0, 0] :], numbers[: -1 if numbers[-1:] == [0] else None]
     counts_up = any(run == [*range(first, first + len(run))] for run in runs for first in (0, 1))
     return (counts_up and len(numbers) >= 4) or "label" in (cell.strip().lower() for cell in cells)
 
