@@ -8,7 +8,6 @@ t10k-images-idx3-ubyte.gz and t10k-labels-idx1-ubyte.gz.
 
 import argparse
 import csv
-import gzip
 import io
 import subprocess
 import sys
@@ -18,16 +17,15 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from usps_srm.data.readers import read_examples
+
 PAGE_SIDES = 200, 800
 DIGIT_SIDES = 28, 200  # of MNIST's square, in which the digit is 20/28 as large
 
 
-def read_mnist(folder: Path) -> tuple[np.ndarray, np.ndarray]:
-    images, labels = (
-        np.frombuffer(gzip.decompress((folder / name).read_bytes()), np.uint8, offset=header)
-        for name, header in (("t10k-images-idx3-ubyte.gz", 16), ("t10k-labels-idx1-ubyte.gz", 8))
-    )
-    return images.reshape(-1, 28, 28), labels
+def read_mnist(folder: Path) -> tuple[np.ndarray, list[str]]:
+    mnist = read_examples(folder / "t10k-images-idx3-ubyte.gz", "test")
+    return mnist.pixels, mnist.labels
 
 
 def page_with(digit: np.ndarray, rng: np.random.Generator) -> Image.Image:
@@ -50,7 +48,7 @@ def main() -> None:
     rng = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as pages:
         for index in rng.choice(len(digits), options.count, replace=False):
-            Path(pages, str(labels[index])).mkdir(exist_ok=True)
+            Path(pages, labels[index]).mkdir(exist_ok=True)
             page_with(digits[index], rng).save(Path(pages, f"{labels[index]}/{index}.png"))
         command = [sys.executable, "-m", "usps_srm", "predict", options.run, options.method, pages]
         done = subprocess.run(command, stdout=subprocess.PIPE, text=True)

@@ -70,6 +70,7 @@ PICTURES = {
     "black on nothing.png": lambda: on_nothing(drawing(), 0),
     "white on nothing.png": lambda: on_nothing(drawing(), 255),
     "on a card.png": lambda: on_a_card(drawing()),
+    "faint with opacity.png": lambda: painted(drawing(), 228).convert("RGBA"),
     "palette.png": lambda: painted(drawing(), (0, 0, 200)).convert("P"),
     "16 bits.png": lambda: Image.fromarray((60000 - 50000 * drawing()).astype(np.uint16)),
     "cmyk.jpg": lambda: painted(drawing()).convert("CMYK"),
@@ -81,6 +82,9 @@ BLANKS = {
     "transparent.png": lambda: on_nothing(BLANK, 0),
     "photo.jpg": lambda: painted(BLANK, paper=(225, 220, 200), light=FADING, grain=8),
     "dirty.png": lambda: painted(with_dirt(BLANK)),
+    "on a card.png": lambda: on_a_card(BLANK),
+    "on a desk.png": lambda: painted(np.pad(BLANK, 15, constant_values=0.8)),
+    "beside a desk.png": lambda: painted(np.pad(BLANK, [(0, 0), (0, 25)], constant_values=0.8)),
     "one pixel.png": lambda: painted(BLANK[:1, :1]),
 }
 
@@ -112,6 +116,12 @@ def test_a_photo_is_turned_as_its_exif_says(tmp_path):
 def test_a_blank_page_has_no_ink(name, tmp_path):
     BLANKS[name]().save(tmp_path / name)
     assert find_ink(load_grey(tmp_path / name)) is None
+
+
+def test_a_plain_bar_on_nothing_is_a_one_and_not_a_card(tmp_path):
+    bar = np.pad(np.ones((100, 15)), 40)
+    on_nothing(bar, 0).save(tmp_path / "one.png")
+    assert find_ink(load_grey(tmp_path / "one.png")).amounts.shape == (100 + 2, 15 + 2)
 
 
 def test_a_loose_stroke_belongs_to_the_digit_and_a_far_mark_does_not():

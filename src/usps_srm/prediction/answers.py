@@ -18,8 +18,6 @@ COLUMNS = ["file", "index", "predicted", "runner_up", "margin"]
 
 def answer(model: Any, classes: list[str], items: list[Item]) -> list[dict[str, Any]]:
     """`margin` is the best score less the second best."""
-    if not items:
-        return []
     with threadpool_limits(1):  # as in the run's jobs, so that near ties fall the same way
         scores = class_scores(model, as_rows(np.stack([item.image for item in items])))
     rankings = np.argsort(-scores, axis=1, kind="stable")[:, :2]

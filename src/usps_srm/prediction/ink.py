@@ -38,7 +38,9 @@ def find_ink(grey: np.ndarray) -> Ink | None:
     )
     boxes = ndimage.find_objects(marks)
     masses = np.bincount(marks[marks > 0], darkness[marks > 0], count + 1)[1:]
-    masses[_surroundings(boxes, grey.shape)] = 0
+    masses[_surroundings(boxes, grey.shape) + _rims(marks)] = 0
+    if not masses.any():
+        return None
     chosen, box = _gather(boxes, masses)
     if _size(box) < min(SMALLEST, max(grey.shape) // 2):
         return None
@@ -87,6 +89,13 @@ def _surroundings(boxes: list[Box], shape: tuple[int, ...]) -> list[int]:
     least = max(2 * SMALLEST, min(shape) / 20)
     has_inner_mark = any(_size(box) >= least and not touches(box) for box in boxes)
     return [i for i, box in enumerate(boxes) if has_inner_mark and runs_along(box)]
+
+
+def _rims(marks: np.ndarray) -> list[int]:
+    """Marks that cover a whole side and keep out of the middle, as no digit does."""
+    middle = marks[tuple(slice(length // 3, length - length // 3) for length in marks.shape)]
+    sides = marks[0], marks[-1], marks[:, 0], marks[:, -1]
+    return [side[0] - 1 for side in sides if side.all() and side[0] not in middle]
 
 
 def _gather(boxes: list[Box], masses: np.ndarray) -> tuple[list[int], Box]:

@@ -23,6 +23,7 @@ from usps_srm.runs.folder import Run
 from usps_srm.runs.records import DataSummary
 
 RIVAL_INK = 0.3  # of the digit's: more than this elsewhere on the page is worth a warning
+BLANK = "is blank: no ink stands out from the page."
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,10 @@ class Reader:
                 errors.append(error)
         if not readings:
             raise errors[0]
-        return self._items(path, next(filter(self._is_the_runs, readings), readings[0]))
+        examples = next(filter(self._is_the_runs, readings), readings[0])
+        if len(examples) == examples.side**2 == self._data.source_side:
+            raise UserError(f"{path} seems to be one image as a grid. Put its pixels in one row.")
+        return self._items(path, examples)
 
     def _readings(self, path: Path, label_column: str | None) -> Iterator[Examples]:
         """A sparse file may not show its size or its first index, which the run took from both."""
@@ -101,6 +105,8 @@ class Reader:
     def _picture(self, file: Path, index: int, label: str) -> Item:
         grey = load_grey(file)
         height, width = grey.shape
+        if not np.ptp(grey):
+            raise UserError(f"{file} {BLANK}")
         if height == width > 1:
             examples = Examples(str(file), "a picture", grey[None], [], [1])
             if self.as_is or (height == self._data.source_side and self._is_the_runs(examples)):
@@ -108,7 +114,7 @@ class Reader:
         if self.as_is:
             raise UserError(f"{file} is {width}x{height}, and --as-is needs a square.")
         if not (ink := find_ink(grey)):
-            raise UserError(f"{file} is blank: no ink stands out from the page.")
+            raise UserError(f"{file} {BLANK}")
         if ink.left_out > RIVAL_INK:
             self.warnings.append(f"{file} holds several marks. The heaviest was read.")
         return Item(file, index, self._framing.frame(ink.amounts), label)

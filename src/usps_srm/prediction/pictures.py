@@ -10,14 +10,17 @@ from usps_srm.errors import UserError
 
 # Named, since Pillow hands some other formats to outside programs.
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "PPM", "WEBP")
+UNREAD = (".heic", ".heif", ".avif", ".svg")
 MOST_PIXELS = 64_000_000
 SOLID = 0.75  # of its box: a card fills more, even a round one, and a digit less
+NARROW = 0.5  # of its length: a card is wider
 CONTRAST = 32  # of 255: with less, all that is opaque has one colour
 
 
 def is_picture(file: Path) -> bool:
     """By its name or, for the two usual formats, by its first bytes."""
-    if Image.registered_extensions().get(file.suffix.lower()) in FORMATS:
+    suffix = file.suffix.lower()
+    if Image.registered_extensions().get(suffix) in FORMATS or suffix in UNREAD:
         return True
     if not file.is_file():
         return False
@@ -41,6 +44,8 @@ def load_grey(file: Path) -> np.ndarray:
         raise UserError(f"{file} is over the limit of {MOST_PIXELS:,} pixels.") from error
     except (OSError, SyntaxError, ValueError) as error:
         reason = getattr(error, "strerror", None) or "it is truncated, damaged or not a picture"
+        if file.suffix.lower() in UNREAD and file.exists():
+            reason = "we don't read that format. Export it as PNG or JPEG"
         raise UserError(f"Cannot read {file}: {reason}.") from error
 
 
@@ -49,16 +54,23 @@ def to_grey(picture: Image.Image) -> np.ndarray:
         values = np.nan_to_num(np.asarray(picture, np.float32))
         full = next((top for top in (1, 255, 4095) if values.max() <= top), values.max())
         return (values.clip(0) * (255 / full)).round().astype(np.uint8)
-    if not picture.has_transparency_data:
-        return _clearest_channel(np.asarray(picture.convert("RGB")))
     pixels = np.asarray(picture.convert("RGBA"))
     colours, alpha = pixels[..., :3], pixels[..., 3]
     opaque = alpha > alpha.max() // 2
-    box_area = opaque.any(axis=0).sum() * opaque.any(axis=1).sum()
-    if opaque.sum() <= SOLID * box_area or np.ptp(colours[opaque], axis=0).max() < CONTRAST:
+    if opaque.all():
+        return _clearest_channel(colours)
+    if not _is_card(opaque, colours):
         return alpha  # all that is drawn is ink
     paper = np.median(colours[opaque], axis=0).astype(np.uint8)
     return _clearest_channel(np.where(opaque[..., None], colours, paper))
+
+
+def _is_card(opaque: np.ndarray, colours: np.ndarray) -> bool:
+    """Paper on a transparent ground. The stroke of a 1 is solid too, but narrow and plain."""
+    short, long = sorted(opaque.any(axis=axis).sum() for axis in (0, 1))
+    if opaque.sum() <= SOLID * short * long:
+        return False
+    return short > NARROW * long or np.ptp(colours[opaque], axis=0).max() >= CONTRAST
 
 
 def _clearest_channel(colours: np.ndarray) -> np.ndarray:
