@@ -42,9 +42,9 @@ def mlflow_server(folder, port):
 
 def test_a_server_that_is_down_stops_a_run_before_any_training(small, tmp_path):
     project, port = small.copy(tmp_path / "p"), free_port()
-    project.configure(tracking_uri=f"http://me:secret@127.0.0.1:{port}", epochs=1)
+    project.configure(epochs=1)
     (project.folder / "mlflow.py").write_text("raise SystemExit('the wrong mlflow')")
-    down = project.run(check=False)
+    down = project.run("--config", f"tracking_uri=http://me:secret@127.0.0.1:{port}", check=False)
     assert down.returncode != 0
     assert not down.jobs
     assert f"MLflow at http://127.0.0.1:{port}: the server is down" in down.output

@@ -22,6 +22,7 @@ settle(workflow.basedir)  # which Snakemake puts first on the import path
 
 from usps_srm.planning.as_typed import as_typed
 from usps_srm.runs.origins import Job
+from usps_srm.tracking.store import without_passwords
 
 # In a rule, `python` is the one that runs Snakemake, whether or not its environment is active.
 PYTHON = sys.executable
@@ -51,6 +52,14 @@ if config["device"] == "auto" and workflow.global_resources.get("gpu").value:
 # Snakemake hands out counts, not cards: jobs that run side by side would all fill the first one.
 if "gpu" not in workflow.global_resources:
     workflow.register_resource("gpu", 1)
+
+
+@logger.addFilter
+def hide_passwords(record):
+    """Its logs open with the command line, which may hold a tracking server's password."""
+    if isinstance(getattr(record, "cmd", None), str):
+        record.cmd = without_passwords(record.cmd)
+    return True
 
 
 def use_one_environment():
