@@ -8,6 +8,7 @@ import pytest
 from projects import ROOT
 
 from usps_srm import __version__
+from usps_srm.cli import launch
 from usps_srm.cli.launch import snakemake_arguments
 
 COMMAND = [sys.executable, "-m", "usps_srm"]
@@ -69,6 +70,19 @@ def test_shipped_configs_and_profiles_are_found_by_name(tmp_path, monkeypatch):
         *("--configfile", quick, quick, "thorough.yaml"),
         *(f"--profile={ROOT / 'workflow/profiles/slurm'}", "-R", "gpu"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("words", "is_added"),
+    [("", True), ("-n --config seeds=2", True), ("-c2", False), ("--profile slurm", False)],
+)
+def test_a_run_takes_all_cores_unless_told_otherwise(words, is_added, monkeypatch):
+    started = []
+    monkeypatch.setattr("os.execv", lambda _, command: started.extend(command))
+    monkeypatch.setattr("os.environ", {})
+    monkeypatch.setattr(launch, "find_cache", lambda: None)
+    launch.run(words.split())
+    assert ("--cores all" in " ".join(started)) == is_added
 
 
 def test_an_argument_longer_than_any_file_name_reaches_snakemake():

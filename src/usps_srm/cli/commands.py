@@ -97,7 +97,7 @@ def _parser() -> argparse.ArgumentParser:
     for name, (_, purpose) in WORKFLOW_COMMANDS.items():
         command = add(name, purpose)  # only for the help: the arguments are Snakemake's
         command.epilog = "All arguments but the last of these go to Snakemake: see `snakemake -h`."
-        command.add_argument("--cores", metavar="N", help="jobs at once, or `all`")
+        command.add_argument("--cores", metavar="N", help="jobs at once; default: all")
         command.add_argument("--config", nargs="+", metavar="KEY=VALUE", help="as dataset=digits")
         command.add_argument(
             "--configfile", metavar="NAME", help=f"a file, or one of: {', '.join(launch.CONFIGS)}"

@@ -16,6 +16,7 @@ PROFILES = {path.name: path for path in sorted(PIPELINE.glob("workflow/profiles/
 CONFIG, CONFIGFILE = ("--config", "-C"), ("--configfile", "--configfiles")
 SHIPPED = {"--profile": PROFILES} | dict.fromkeys(CONFIGFILE, CONFIGS)
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
+SETS_CORES = re.compile("-[a-zA-Z]*[cje]|--(cores|jobs|executor|profile|workflow-profile)")
 SHOW_LOG = "--show-log"
 PROGRESS_VARIABLE = "USPS_SRM_PROGRESS"  # asks the workflow for a bar in place of the log
 
@@ -46,7 +47,9 @@ def set_environment(words: list[str]) -> None:
 def run(words: list[str]) -> NoReturn:
     """Snakemake takes this process's place, so that signals and the exit status are its own."""
     set_environment(words)
-    os.execv(sys.executable, [*SNAKEMAKE, *snakemake_arguments(words)])
+    is_told = os.environ.get("SNAKEMAKE_PROFILE") or any(map(SETS_CORES.match, words))
+    cores = [] if is_told else ["--cores", "all"]
+    os.execv(sys.executable, [*SNAKEMAKE, *snakemake_arguments([*cores, *words])])
 
 
 def resume(words: list[str]) -> NoReturn:
