@@ -10,6 +10,7 @@ from usps_srm import UserError, load_model
 from usps_srm.data.digits import Digits, load_folds
 from usps_srm.estimators import KnnClassifier
 from usps_srm.estimators.committee import fit_weights
+from usps_srm.evaluation.comparison import Side, compare
 from usps_srm.runs.fits import Fits
 from usps_srm.runs.folder import Run
 
@@ -48,6 +49,11 @@ def test_a_loaded_committee_has_each_members_seed_and_the_runs_scores(project, s
     np.testing.assert_allclose(scores[:, -1] - scores[:, -2], scored.confidence[seed], atol=0.01)
     assert committee.predict(project.test_images()).tolist() == scored.predicted[seed].tolist()
     assert run.rows() == ["committee", "deformation"]
+
+
+def test_a_comparison_names_the_members(project):
+    sides = (Side(Run(project.results), method) for method in ("deformation", "committee"))
+    assert re.search("members +knn, local_srm, deformation", compare(*sides))
 
 
 def test_the_weights_come_from_the_winners_held_out_scores(project):

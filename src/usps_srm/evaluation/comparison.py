@@ -11,6 +11,7 @@ from tabulate import tabulate
 from usps_srm.data.digits import load_test_images
 from usps_srm.errors import UserError
 from usps_srm.evaluation.statistics import ONE_SEED, gain_columns
+from usps_srm.planning import registry
 from usps_srm.runs.folder import Run
 from usps_srm.runs.scored import Scored
 
@@ -52,6 +53,8 @@ class Side:
         values |= {key: value for key, value in own.items() if key != "grid" and value}
         grid = own.get("grid") or config.grids.get(result.method, {})
         values |= {f"grid of {name}": offered for name, offered in grid.items()}
+        if (method := registry.built_in(result)) and method.is_committee:
+            values["members"] = ", ".join(config.committee_members)
         if result.base:
             values["network"] = f"{result.base}: {self.run.selection(result.base).label}"
         return values
