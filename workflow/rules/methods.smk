@@ -1,5 +1,6 @@
 # The protocol, the same for every method: validate its candidates, select, fit seeds, score.
-# The job with the most work ahead of it starts first, so that short jobs fill the cores at the end.
+# Long jobs start first, so that short ones fill the cores at the end. resources.smk then moves
+# the paper's rows ahead of the rest.
 
 for ID, METHOD in PLAN.methods.items():
 

@@ -63,7 +63,7 @@ TERMS = [
     Term(
         "structure",
         "Structure",
-        "a row of machines, its elements, of growing capacity. The paper takes the element of "
+        "a sequence of machines, its elements, of growing capacity. The paper takes the one of "
         "least bound; validation takes that of least held-out error.",
     ),
     Term("vacuous", "Vacuous", "a bound that promises no less error than guessing does."),

@@ -20,7 +20,7 @@ def code_version(names: Iterable[str], own: str = "") -> str:
 
     A name is a module, something in one, or `module:function` for just that part of the module.
     """
-    sources = _Sources()
+    sources = Sources()
     for name in names:
         sources.add(name)
     if own:
@@ -30,9 +30,9 @@ def code_version(names: Iterable[str], own: str = "") -> str:
 
 def own_version(own: str, root: Path = Path()) -> str | None:
     """Of a user's `module.Class` or `file.py:name`, without ours. None if there is none."""
-    sources = _Sources()
+    sources = Sources()
     sources.add_own(own, root)
-    theirs = {name: text for name, text in sources.texts.items() if _top(name) != OURS}
+    theirs = {name: text for name, text in sources.texts.items() if top_package(name) != OURS}
     return _version(theirs) if theirs else None
 
 
@@ -40,7 +40,7 @@ def _version(texts: dict[str, bytes]) -> str:
     return digest(repr(sorted(texts.items())).encode())
 
 
-class _Sources:
+class Sources:
     def __init__(self) -> None:
         self.texts: dict[str, bytes] = {}  # by module
         self.seen: set[str] = set()
@@ -51,7 +51,9 @@ class _Sources:
         file = root / own.rpartition(":")[0]
         self.folders = [str(root.absolute())]
         if file.suffix != ".py":
-            self.own_package = "" if _top(own) == "sklearn" else _top(own.replace(":", "."))
+            self.own_package = (
+                "" if top_package(own) == "sklearn" else top_package(own.replace(":", "."))
+            )
             self.add(own.replace(":", "."))
         elif file.is_file():
             self.folders.append(str(file.parent.absolute()))
@@ -68,13 +70,13 @@ class _Sources:
                 self._read_part(name, file, function, package)
             elif module not in self.texts:
                 self._read(module, file, package)
-            if (stub := file.with_suffix(".pyi")).exists() and _top(module) == OURS:
+            if (stub := file.with_suffix(".pyi")).exists() and top_package(module) == OURS:
                 self._follow_lazy(stub, package, dotted.removeprefix(module).lstrip("."))
 
     def _read(self, module: str, file: Path, package: str) -> None:
         self.texts[module] = text = file.read_bytes()
         for _, imported in _imports_in(text, package):
-            if _top(imported) == OURS or _top(module) != OURS:
+            if top_package(imported) == OURS or top_package(module) != OURS:
                 self.add(imported)
 
     def _read_part(self, name: str, file: Path, function: str, package: str) -> None:
@@ -83,7 +85,7 @@ class _Sources:
         definitions = [s for s in statements if not isinstance(s, ast.Import | ast.ImportFrom)]
         self.texts[name] = "\n".join(map(ast.dump, definitions)).encode()
         for bound, imported in _imports(statements, package):
-            if bound in names and _top(imported) == OURS:
+            if bound in names and top_package(imported) == OURS:
                 self.add(imported)
 
     def _follow_lazy(self, stub: Path, package: str, wanted: str) -> None:
@@ -100,7 +102,7 @@ class _Sources:
             if depth == 1 and not (spec and spec.origin):
                 with suppress(ValueError):
                     spec = importlib.util.find_spec(part) or spec
-            if not spec or (parts[0] not in (OURS, self.own_package) and _is_library(spec.origin)):
+            if not spec or (parts[0] not in (OURS, self.own_package) and is_library(spec.origin)):
                 return
             if spec.origin and spec.origin.endswith(".py"):
                 yield ".".join(parts[:depth]), Path(spec.origin)
@@ -139,7 +141,9 @@ def _imports(nodes: Iterable[ast.AST], package: str) -> Iterator[tuple[str, str]
     """Each name that is bound, with the full name of what it is."""
     for node in nodes:
         if isinstance(node, ast.Import):
-            yield from ((alias.asname or _top(alias.name), alias.name) for alias in node.names)
+            yield from (
+                (alias.asname or top_package(alias.name), alias.name) for alias in node.names
+            )
         elif isinstance(node, ast.ImportFrom):
             with suppress(ImportError):
                 module = importlib.util.resolve_name(
@@ -150,11 +154,11 @@ def _imports(nodes: Iterable[ast.AST], package: str) -> Iterator[tuple[str, str]
             yield from _imports(ast.iter_child_nodes(node), package)
 
 
-def _top(name: str) -> str:
+def top_package(name: str) -> str:
     return name.partition(".")[0]
 
 
-def _is_library(origin: str | None) -> bool:
+def is_library(origin: str | None) -> bool:
     if origin is None:
         return False
     installed = {"site-packages", "dist-packages"} & set(Path(origin).parts)

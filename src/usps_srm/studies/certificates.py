@@ -164,7 +164,7 @@ else "mixed" }}">certificate {{ row.standing }}</small>{% endif %}</td></tr>
 {% endfor %}
 </tbody></table></div>
 <p>The lower panels carry out the paper's <i>structural risk minimisation</i> with a bound that
-works. A <i>structure</i> is a row of machines of growing capacity, and the principle is to take the
+works. A <i>structure</i> is a sequence of machines of growing capacity, and the principle takes the
 one with the least bound. The rings show what the certificate, held-out digits and the paper's bound
 each take. The noisy networks and the kernel machine read fixed edge detectors, which we designed
 on MNIST's test digits. So their certificates do not hold for a run on those.</p>

@@ -264,8 +264,8 @@ def context(results: Results) -> dict[str, Any]:
 
 
 SECTION = """
-<p>A <i>structure</i> is a row of machines, its <i>elements</i>, from the least capacity <i>h</i> to
-the most. Structural risk minimisation picks the element of least guaranteed risk: training error
+<p>A <i>structure</i> is a sequence of machines, its <i>elements</i>, of growing capacity
+<i>h</i>. Structural risk minimisation picks the element of least guaranteed risk: training error
 plus confidence term. For the margin we use another rule, from lecture notes on margins: stop where
 the guaranteed risk first rises. Validation picks the one of least error on held-out training
 digits. A bound in the shaded band is <i>vacuous</i>: guessing does as well. Where <i>h</i> is only

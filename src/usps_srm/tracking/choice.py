@@ -51,7 +51,7 @@ def check_server_aside(store: Store) -> None:
         text=True,
     )
     if done.returncode:
-        raise UserError(done.stdout.strip() or f"cannot ask {store.shown}: see above.")
+        raise UserError(done.stdout.strip() or f"the check of {store.shown} crashed.")
 
 
 def _choice_of(run: Run) -> str | None:

@@ -114,7 +114,7 @@ def summary_entry(run: Run, methods: list[str], studies: list[str]) -> Entry:
 
 
 def _other_forms(path: Path) -> list[Path]:
-    suffixes = {".png": (".svg", ".pdf"), ".md": (".tex",)}.get(path.suffix, ())
+    suffixes = {".png": (".pdf",), ".md": (".tex",)}.get(path.suffix, ())
     return [path.with_suffix(suffix) for suffix in suffixes]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from usps_srm.pipeline_files import PACKAGE
-from usps_srm.runs.code import OURS, _is_library, _Sources, _top
+from usps_srm.runs.code import OURS, Sources, is_library, top_package
 from usps_srm.runs.fits import Fits
 from usps_srm.runs.folder import Run
 from usps_srm.runs.models import Part
@@ -58,10 +58,10 @@ def _save(part: Part, root: Path) -> set[str]:
     record = fits.record.model_copy(update={"trials": [fits.trials[0]]})
     Fits(record, {0: fits.scores[0]}, {0: fits.weights[0]}).save(root.with_suffix(".npz"))
     at_hand = {OURS, "sklearn", "torch", "numpy", *sys.stdlib_module_names}
-    return set(map(_top, code.seen)) - at_hand - set(map(_top, code.texts))
+    return set(map(top_package, code.seen)) - at_hand - set(map(top_package, code.texts))
 
 
-class _OwnFiles(_Sources):
+class _OwnFiles(Sources):
     """A user's source files, by where Python would look for them."""
 
     def __init__(self) -> None:
@@ -70,6 +70,6 @@ class _OwnFiles(_Sources):
 
     def _read(self, module: str, file: Path, package: str) -> None:
         is_named_file = module == file.name
-        if is_named_file or not (_top(module) == OURS or _is_library(str(file))):
+        if is_named_file or not (top_package(module) == OURS or is_library(str(file))):
             self.files[Path(*package.split("."), file.name)] = file
             super()._read(module, file, package)
