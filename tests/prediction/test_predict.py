@@ -131,7 +131,9 @@ def test_pictures_are_read_and_a_blank_one_gets_a_message(finished, predict, tmp
 def test_what_is_no_digit_gets_no_answer(finished, predict, tmp_path):
     Image.new("L", (8, 8)).save(tmp_path / "blank.png")
     (tmp_path / "photo.HEIC").write_bytes(b"\0\0\0\x18ftypheic")
-    for name, expected in (("blank.png", "is blank"), ("photo.HEIC", "as PNG or JPEG")):
+    np.savetxt(tmp_path / "grid.csv", np.eye(16), "%d", ",")
+    causes = {"blank.png": "is blank", "photo.HEIC": "as PNG or JPEG", "grid.csv": "as a grid"}
+    for name, expected in causes.items():
         rows, messages, _ = predict(finished, "tiny", "knn", tmp_path / name, "--as-is")
         assert rows is None and expected in messages
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from usps_srm.data.classes import class_positions
-from usps_srm.data.digits import Digits, load_test_images
+from usps_srm.data.digits import SIDE, Digits, load_test_images
 from usps_srm.data.examples import Examples
 from usps_srm.data.pixels import PixelRange, to_images
 from usps_srm.data.readers import read_images
@@ -67,7 +67,7 @@ class Reader:
         if not readings:
             raise errors[0]
         examples = next(filter(self._is_the_runs, readings), readings[0])
-        if len(examples) == examples.side**2 == self._data.source_side:
+        if len(examples) == examples.side**2 == SIDE and examples.side != self._data.source_side:
             raise UserError(f"{path} seems to be one image as a grid. Put its pixels in one row.")
         return self._items(path, examples)
 
