@@ -2,6 +2,9 @@ dataset: usps
 train: null
 test: null
 pixel_range: null
+label_column: null
+split: official
+train_size: null
 name: usps
 methods:
 - backprop
@@ -15,42 +18,39 @@ methods:
 - max_margin
 - modern_cnn
 - modern_local
+- tangent_distance
+- deformation
+- committee
 studies:
 - convergence
 - capacity
 - structures
 - local
+- certificates
 - rejection
+- record
+baseline: backprop
+committee_members:
+- modern_cnn
+- tangent_distance
+- deformation
 study_size: full
 seeds: 5
 epochs: 30
 folds: 3
-device: auto
+device: cpu
 grids:
   backprop:
     learning_rate:
     - 0.02
     - 0.01
-  weight_decay:
-    learning_rate:
-    - 0.02
-    gamma:
-    - 0.01
-    - 0.001
-    - 0.0001
   double_backprop:
     learning_rate:
     - 0.02
+    - 0.01
     strength:
     - 1.0
     - 0.3
-  smoothing:
-    learning_rate:
-    - 0.02
-    sigma:
-    - 1.0
-    - 0.75
-    - 0.5
   local_srm:
     neighbours:
     - 300
@@ -60,6 +60,28 @@ grids:
     - 0.1
     - 0.03
     - 0.01
+  smoothing:
+    learning_rate:
+    - 0.02
+    - 0.01
+    sigma:
+    - 1.0
+    - 0.75
+    - 0.5
+  weight_decay:
+    learning_rate:
+    - 0.02
+    - 0.01
+    gamma:
+    - 0.01
+    - 0.001
+    - 0.0001
+  knn:
+    neighbours:
+    - 7
+    - 5
+    - 3
+    - 1
   local_srm_pointwise:
     neighbours:
     - 200
@@ -70,23 +92,25 @@ grids:
     - scaled_bound
     - leave_one_out
     - weighted_leave_one_out
-  knn:
-    neighbours:
-    - 7
-    - 5
-    - 3
-    - 1
-  nadaraya_watson:
-    width:
-    - 3.0
-    - 2.0
-    - 1.0
   max_margin:
     C:
     - 10.0
     gamma:
     - 0.008
     - 0.012
+  nadaraya_watson:
+    width:
+    - 3.0
+    - 2.0
+    - 1.0
+  committee: {}
+  deformation:
+    neighbours:
+    - 200
+    power:
+    - 12.0
+    sigma:
+    - 0.6
   modern_cnn:
     learning_rate:
     - 0.02
@@ -103,4 +127,11 @@ grids:
     - 1.0
     - 0.3
     - 0.1
+  tangent_distance:
+    neighbours:
+    - 100
+    power:
+    - 12.0
+    sigma:
+    - 0.75
 own_methods: {}
