@@ -193,3 +193,4 @@ class UsedConfig(Record, extra="allow"):
     grids: dict[str, dict[str, list[Any]]]
     split: str = "official"
     train_size: int | None = None
+    committee_members: list[str] = []
