@@ -80,6 +80,7 @@ def test_tables_of_any_layout_and_scale_give_the_same_answers(finished, predict,
     X, y = digits.data[500:560], digits.target[500:560]  # which the run has not seen
     np.savetxt(tmp_path / "labelled.csv", np.c_[y, X], "%d", ",")
     np.savetxt(tmp_path / "bare.csv", X, "%d", ",")
+    pd.DataFrame(X).to_csv(tmp_path / "numbered.csv")
     np.savetxt(tmp_path / "last.csv", np.c_[X, y], "%d", ",")
     np.savetxt(tmp_path / "inverted.csv", 255 - X * 255 / 16, "%g", ",")
     dump_svmlight_file(X, y, str(tmp_path / "sparse.txt"), zero_based=False)
@@ -90,7 +91,7 @@ def test_tables_of_any_layout_and_scale_give_the_same_answers(finished, predict,
 
     expected, has_labels, messages = read("labelled.csv")
     assert np.mean(np.array(expected, int) == y) > 0.8 and has_labels and not messages
-    assert read("bare.csv") == (expected, False, "")
+    assert read("bare.csv") == read("numbered.csv") == (expected, False, "")
     assert read("last.csv", "--label-column", "last") == (expected, True, "")
     assert read("sparse.txt")[0] == expected
     answers, _, messages = read("inverted.csv")

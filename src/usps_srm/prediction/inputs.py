@@ -121,13 +121,19 @@ class Reader:
 
     def _items(self, path: Path, examples: Examples) -> list[Item]:
         self.warnings += examples.warnings
-        labels = examples.labels or [""] * len(examples)
-        with suppress(UserError):  # if they are the run's classes, spell them as it does
-            if examples.labels:
-                classes = tuple(self._data.classes)
-                labels = [classes[i] for i in class_positions(examples, classes)]
+        labels = self._labels(examples) or [""] * len(examples)
         files = [path / p if isinstance(p, str) else path for p in examples.places]
         return list(map(Item, files, range(len(examples)), self._images(examples), labels))
+
+    def _labels(self, examples: Examples) -> list[str]:
+        """Spelt as the run spells them, if they are its classes. Row numbers are no labels."""
+        if not (labels := examples.labels):
+            return []
+        classes = tuple(self._data.classes)
+        with suppress(UserError):
+            return [classes[i] for i in class_positions(examples, classes)]
+        counts = ([str(first + row) for row in range(len(labels))] for first in (0, 1))
+        return [] if labels in counts else labels
 
     def _images(self, examples: Examples) -> np.ndarray:
         if self.pixel_range or not self._is_the_runs(examples):
