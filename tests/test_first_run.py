@@ -42,6 +42,8 @@ def start(project, *arguments, **streams):
         cwd=project.folder,
         env=project.environment,
         start_new_session=True,
+        # A shell's background job ignores Ctrl-C, and so would its children.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         **streams,
     )
 

@@ -58,8 +58,9 @@ def upgraded(released, tmp_path):
 
 
 def test_predictions_and_columns_are_the_releases(released, finished):
-    old = released.predictions().query("method not in ['forest', 'mlp']")
-    pd.testing.assert_frame_equal(finished.predictions().query("method in @ROWS"), old)
+    shipped = [*NETWORKS, *ON_FEATURES, *ON_PIXELS]  # the two configs list them in other orders
+    old, new = (p.predictions().set_index("method").loc[shipped] for p in (released, finished))
+    pd.testing.assert_frame_equal(new, old)
     for file in ("error_table.csv", "studies/convergence.csv", "studies/rejection.csv"):
         columns = [list(pd.read_csv(p.results / file)) for p in (released, finished)]
         assert columns[1][: len(columns[0])] == columns[0]

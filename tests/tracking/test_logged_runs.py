@@ -49,10 +49,10 @@ def test_every_candidate_and_seed_is_a_run_under_its_method(finished):
 def test_the_summary_holds_the_table_plots_and_report(finished, tmp_path):
     client = client_of(finished)
     client.download_artifacts(runs_by_name(client)["summary"].info.run_id, "", str(tmp_path))
-    figures = [f"figures/{path.name}" for path in finished.results.glob("figures/*")]
+    figures = [f"figures/{path.name}" for path in finished.results.glob("figures/*.*")]
     assert figures
-    figures += [path.name for path in finished.results.glob("error_table.tex")]
-    for file in ("error_table.csv", "error_table.md", "report.html", "config.yaml", *figures):
+    tables = [f"error_table.{form}" for form in ("csv", "md", "tex")]
+    for file in (*tables, "report.html", "config.yaml", *figures):
         assert (tmp_path / file).read_bytes() == (finished.results / file).read_bytes()
 
 
