@@ -1,5 +1,5 @@
 # The long work: the map of gains, every certificate, and the table with its training effort chosen on
-# held-out digits. docs/gains.md has the plan and the cost. Stop it at any time: finished jobs are kept.
+# held-out digits. docs/gains.md has the plan and the outcome. Stop it at any time: finished jobs are kept.
 
 name: full
 methods: [backprop, weight_decay, double_backprop, smoothing, local_srm, max_margin]
