@@ -24,10 +24,11 @@ OWN = {
     "forest": {"sklearn": "sklearn.ensemble.RandomForestClassifier", "grid": {"n_estimators": 5}},
     "mlp": {"torch": "examples/small_mlp.py:SmallMlp", "grid": {"hidden": 8}},
 }
-NETWORKS = ["backprop", "weight_decay", "double_backprop", "smoothing", "modern_cnn"]
-ON_FEATURES = ["local_srm", "local_srm_pointwise", "modern_local"]
+NETWORKS = ["backprop", "weight_decay", "double_backprop", "smoothing"]
+ON_FEATURES = ["local_srm", "local_srm_pointwise"]
 ON_PIXELS = ["knn", "nadaraya_watson", "max_margin"]
-ROWS = [*NETWORKS, *ON_FEATURES, *ON_PIXELS, *OWN]
+MODERN = ["modern_cnn", "modern_local"]
+ROWS = [*NETWORKS, *ON_FEATURES, *ON_PIXELS, *MODERN, *OWN]  # in the default config's order
 
 
 @pytest.fixture(scope="session")
@@ -58,9 +59,8 @@ def upgraded(released, tmp_path):
 
 
 def test_predictions_and_columns_are_the_releases(released, finished):
-    shipped = [*NETWORKS, *ON_FEATURES, *ON_PIXELS]  # the two configs list them in other orders
-    old, new = (p.predictions().set_index("method").loc[shipped] for p in (released, finished))
-    pd.testing.assert_frame_equal(new, old)
+    old = released.predictions().query("method not in ['forest', 'mlp']")
+    pd.testing.assert_frame_equal(finished.predictions().query("method in @ROWS"), old)
     for file in ("error_table.csv", "studies/convergence.csv", "studies/rejection.csv"):
         columns = [list(pd.read_csv(p.results / file)) for p in (released, finished)]
         assert columns[1][: len(columns[0])] == columns[0]
