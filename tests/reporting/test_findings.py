@@ -131,6 +131,7 @@ def test_modern_rows_are_judged_against_the_best_published(real, method, errors,
 def test_usps_is_set_beside_the_paper_and_people(real, page_text):
     results = as_if_usps(real, backprop=90, smoothing=90, modern_cnn=40)
     text = page_text(results)
+    assert "random numbers. We have 7291" in text
     assert "trained on 9709 digits, printed ones among them; we train on 7291" in text
     assert "Mean error under that: modern_cnn." in text
     assert "A gain of that size is ruled out" in text
