@@ -30,11 +30,11 @@ dashboard: install
 
 reference: install
 	$(PY) -m usps_srm run --cores all
-	$(PY) -m usps_srm.reference
+	$(PY) -m usps_srm.cli.reference
 
 reference-full: install
 	$(PY) -m usps_srm run --cores all --configfile full
-	$(PY) -m usps_srm.reference full
+	$(PY) -m usps_srm.cli.reference full
 
 benchmark: install
 	$(PY) benchmarks/run.py $(ARGS)
@@ -42,8 +42,8 @@ benchmark: install
 # .venv keeps a copy of the pins that it was made from: time stamps do not survive copying.
 install:
 	@test -x $(PY) && cmp -s pyproject.toml .venv/pyproject.toml || { set -e; \
-	  $(PY) -I src/usps_srm/platforms.py 2>/dev/null && $(PY) -m pip --version >/dev/null 2>&1 || { \
-	    $(PYTHON) -I src/usps_srm/platforms.py; $(PYTHON) -m venv --clear .venv; }; \
+	  $(PY) -I src/usps_srm/cli/platforms.py 2>/dev/null && $(PY) -m pip --version >/dev/null 2>&1 || { \
+	    $(PYTHON) -I src/usps_srm/cli/platforms.py; $(PYTHON) -m venv --clear .venv; }; \
 	  echo "Installing into .venv. With torch's CUDA build, that is a download of about 3 GB."; \
 	  $(PY) -m pip install --quiet --disable-pip-version-check --editable '.[dev]'; \
 	  cp pyproject.toml .venv/pyproject.toml; }

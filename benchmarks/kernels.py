@@ -14,7 +14,7 @@ from usps_srm.data.digits import Digits
 from usps_srm.estimators import LeNetClassifier, LocalRidgeClassifier
 from usps_srm.estimators.devices import resolve_device
 from usps_srm.estimators.trial import Trial
-from usps_srm.planning.plan import Plan
+from usps_srm.workflow.plan import Plan
 
 EPOCHS = 30
 RIDGE_SAMPLE = 200  # queries a setting on which scikit-learn is timed

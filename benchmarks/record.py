@@ -30,9 +30,9 @@ from usps_srm.estimators import (
 )
 from usps_srm.estimators.committee import pool
 from usps_srm.estimators.networks.distortions import distort
-from usps_srm.evaluation.statistics import paired_gain
 from usps_srm.methods import knn
-from usps_srm.published import PAPER_EPOCHS
+from usps_srm.protocol.published import PAPER_EPOCHS
+from usps_srm.protocol.statistics import paired_gain
 
 DISTANCES = {"tangent_distance": TangentDistanceClassifier, "deformation": DeformationClassifier}
 REFERENCES = 60_000

@@ -22,10 +22,10 @@ from usps_srm.data.dataset import load_files
 from usps_srm.data.digits import Digits
 from usps_srm.data.sources import fetch_usps
 from usps_srm.estimators.networks.distortions import distort
-from usps_srm.hardware import processor
-from usps_srm.planning.config import read_config
-from usps_srm.planning.plan import Plan
-from usps_srm.planning.registry import built_in_methods
+from usps_srm.methods import built_in_methods
+from usps_srm.protocol.provenance import processor
+from usps_srm.workflow.config import read_config
+from usps_srm.workflow.plan import Plan
 
 DEFAULTS = yaml.safe_load((Path(__file__).parents[1] / "config/config.yaml").read_text())
 PARTS = ("kernels", "stages", "one_core", "default", "quick", "growth")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from usps_srm.evaluation.statistics import paired_gain
+from usps_srm.protocol.statistics import paired_gain
 
 TRIALS = 100
 RETRIALS = 10  # times as many, for the worst scenario

@@ -90,8 +90,8 @@ class Project:
 
     def rewrite_record(self, file, **changes):
         """As if its job had written this: every note of its content follows."""
-        from usps_srm.runs.digests import content_version
-        from usps_srm.storage import read_record, write_record
+        from usps_srm.common.digests import content_version
+        from usps_srm.common.storage import read_record, write_record
 
         path = self.results / file
         old = content_version(path)

@@ -121,7 +121,7 @@ def test_snakemakes_own_output_can_be_had(project, flag):
 
 
 def test_a_terminal_gets_a_bar_and_a_row_its_papers_figure(project):
-    project.edit("src/usps_srm/planning/plan.py", "if is_papers_test_set else None", "")
+    project.edit("src/usps_srm/workflow/plan.py", "if is_papers_test_set else None", "")
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
     with start(project, TABLE, stdout=theirs, stderr=theirs) as process:

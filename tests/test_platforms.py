@@ -9,7 +9,7 @@ import tomllib
 import pytest
 from projects import ROOT
 
-from usps_srm import platforms
+from usps_srm.cli import platforms
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_pip_refuses_the_same_pythons():
 @pytest.mark.skipif(not shutil.which("make"), reason="make is not installed")
 def test_make_installs_nothing_under_a_python_without_wheels(tmp_path):
     (tmp_path / "src/usps_srm").mkdir(parents=True)
-    for file in ("Makefile", "pyproject.toml", "src/usps_srm/platforms.py"):
+    for file in ("Makefile", "pyproject.toml", "src/usps_srm/cli/platforms.py"):
         shutil.copy(ROOT / file, tmp_path / file)
     (tmp_path / "python3.15").write_text(
         f"#!/bin/sh\nexec '{sys.executable}' -c 'import runpy, sys; sys.version_info = (3, 15); "

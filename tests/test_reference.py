@@ -9,11 +9,11 @@ import yaml
 from projects import ROOT
 
 from usps_srm import estimators, load_usps
-from usps_srm.errors import UserError
-from usps_srm.evaluation.table_text import to_markdown
-from usps_srm.reference import HEADLINES, refresh, with_results
+from usps_srm.cli.reference import HEADLINES, refresh, with_results
+from usps_srm.common.errors import UserError
+from usps_srm.protocol.records import DataSummary
+from usps_srm.protocol.table_text import to_markdown
 from usps_srm.reporting.results import read_table
-from usps_srm.runs.records import DataSummary
 
 REFERENCE = ROOT / "results/reference"
 README = (ROOT / "README.md").read_text()

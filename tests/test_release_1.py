@@ -14,9 +14,9 @@ from mlflow_stores import USPS_SRM, client_of, models_by_name, runs_by_name, see
 from projects import ROOT, Project
 
 from usps_srm import UserError, load_model
-from usps_srm.planning.config import read_config
-from usps_srm.planning.plan import Plan
-from usps_srm.storage import read_arrays, write_arrays
+from usps_srm.common.storage import read_arrays, write_arrays
+from usps_srm.workflow.config import read_config
+from usps_srm.workflow.plan import Plan
 
 COMMIT = "4ae5231"
 NOTE = "mlflow.note.content"

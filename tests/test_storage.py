@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from usps_srm.errors import UserError
-from usps_srm.storage import read_arrays, read_record, replacing, write_arrays, write_record
+from usps_srm.common.errors import UserError
+from usps_srm.common.storage import read_arrays, read_record, replacing, write_arrays, write_record
 
 
 def test_a_failed_write_keeps_the_old_file_and_leaves_no_other(tmp_path):

@@ -1,5 +1,5 @@
-from .errors import UserError as UserError
-from .loading import load_model as load_model
-from .loading import load_usps as load_usps
+from .common.errors import UserError as UserError
+from .runs.loading import load_model as load_model
+from .runs.loading import load_usps as load_usps
 
 __version__: str

@@ -1,4 +1,4 @@
-from usps_srm.surroundings import settle
+from usps_srm.common.surroundings import settle
 
 settle()  # before any other import: `python -m` looks in the working folder first
 

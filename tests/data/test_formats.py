@@ -12,10 +12,10 @@ from PIL import Image
 from scipy.io import savemat
 from scipy.sparse import csc_array
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.dataset import decode, fingerprint, load_files
 from usps_srm.data.readers import read_examples, read_images
 from usps_srm.data.readers.binary import idx_fellows
-from usps_srm.errors import UserError
 
 PACKERS = [bytes, gzip.compress, bz2.compress]
 

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_digits
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.dataset import load_files
 from usps_srm.data.describe import describe
 from usps_srm.data.readers import read_examples
-from usps_srm.errors import UserError
 
 DIGITS = load_digits()
 SCALES = [lambda x: x, lambda x: x // 8 > 0, lambda x: x / 8 - 1, lambda x: 255 - x * 15]

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.pixels import to_images
-from usps_srm.errors import UserError
 
 
 @pytest.mark.parametrize("side", [2, 8, 16, 28, 45])

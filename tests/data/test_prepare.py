@@ -5,11 +5,11 @@ import pytest
 from sklearn.datasets import dump_svmlight_file
 from sklearn.neighbors import KNeighborsClassifier
 
+from usps_srm.common.errors import UserError
+from usps_srm.common.storage import read_record
 from usps_srm.data.digits import Digits, load_test_images, load_test_labels
 from usps_srm.data.pixels import to_images
-from usps_srm.errors import UserError
-from usps_srm.jobs import prepare
-from usps_srm.storage import read_record
+from usps_srm.workflow.jobs import prepare
 
 
 def run(folder, train=None, test=None, pixel_range=None, dataset="mine"):

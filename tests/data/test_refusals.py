@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.describe import describe
-from usps_srm.errors import UserError
 
 GOOD = b"label,a,b,c,d\n1,0,0,0,1\n\n2,0,0,1,0\n1,0,1,0,0\n2,1,0,0,0\n"
 SVM = b"1 1:-1 2:-1 3:1 4:-1\n2 1:-1 2:1 3:-1 4:-1\n"

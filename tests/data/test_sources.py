@@ -9,9 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.sources import KnownFile, fetch_files
-from usps_srm.errors import UserError
-from usps_srm.jobs import fetch
+from usps_srm.workflow.jobs import fetch
 
 CONTENT = {"a.gz": np.random.default_rng(0).bytes(4000), "b.gz": b"second file"}
 PACKED = {name: gzip.compress(content) for name, content in CONTENT.items()}

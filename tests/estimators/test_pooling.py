@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from usps_srm.estimators import CommitteeClassifier, KnnClassifier, MaxMarginClassifier
-from usps_srm.estimators.committee import fit_weights, pool
+from usps_srm.estimators.pooling import fit_weights, pool
 
 
 def witnesses(*signals, n=20_000):

@@ -4,7 +4,7 @@ import torch
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
-from usps_srm.errors import UserError
+from usps_srm.common.errors import UserError
 from usps_srm.estimators import LeNetClassifier, ModernCnnClassifier, ModuleClassifier
 from usps_srm.estimators.devices import resolve_device
 from usps_srm.estimators.networks.distortions import distort

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from usps_srm.errors import UserError
+from usps_srm.common.errors import UserError
 from usps_srm.prediction.framing import Framing
 from usps_srm.prediction.ink import find_ink
 from usps_srm.prediction.pictures import load_grey

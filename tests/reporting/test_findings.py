@@ -6,17 +6,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from usps_srm.evaluation.statistics import wilson_interval
-from usps_srm.evaluation.table import error_table
-from usps_srm.evaluation.table_text import to_markdown
-from usps_srm.planning import registry
+from usps_srm.methods import built_in_methods
+from usps_srm.protocol.scored import Scored
+from usps_srm.protocol.statistics import wilson_interval
+from usps_srm.protocol.table import error_table
+from usps_srm.protocol.table_text import to_markdown
 from usps_srm.reporting import method_figures
 from usps_srm.reporting.drawing import draw
 from usps_srm.reporting.method_findings import local_findings, modern_findings, paper_findings
 from usps_srm.reporting.page import render_page
 from usps_srm.reporting.results import Results
+from usps_srm.reporting.study import load_study
 from usps_srm.runs.folder import Run
-from usps_srm.runs.scored import Scored
 
 N = 2007
 
@@ -27,7 +28,7 @@ def as_if_usps(real, baseline="backprop", epochs=30, **errors):
     for method, count in errors.items():
         low, high = wilson_interval(count / N, N)
         changes = {
-            "paper_pct": registry.built_in_methods()[method].paper_pct,
+            "paper_pct": built_in_methods()[method].paper_pct,
             "error_pct": 100 * count / N,
             "ci_low_pct": 100 * low,
             "ci_high_pct": 100 * high,
@@ -51,7 +52,7 @@ def with_columns(results, study, **columns):
 
 
 def verdict(results, words):
-    findings = [f for name in results.study_ids for f in registry.study(name).findings(results)]
+    findings = [f for name in results.study_ids for f in load_study(name).findings(results)]
     [finding] = [finding for finding in findings if words in finding.claim]
     return finding.verdict
 
@@ -150,7 +151,7 @@ def test_diverged_fits_are_shown_as_such(real, page_text, tmp_path):
     for study in ("local_tradeoff", "local_criteria"):
         blank = {column: np.nan for column in real.studies[study] if column.endswith("_pct")}
         results = with_columns(results, study, diverged=True, gain_verdict=np.nan, **blank)
-    draw(tmp_path / "local_tradeoff.png", registry.study("local").plot, results)
+    draw(tmp_path / "local_tradeoff.png", load_study("local").plot, results)
     text = page_text(results)
     assert "Training fault in backprop: <lost> diverged." in text
     assert "neighbours diverged" in text

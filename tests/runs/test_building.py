@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from projects import DEFAULTS
 
-from usps_srm.errors import UserError
-from usps_srm.planning.config import read_config
-from usps_srm.planning.plan import Plan
-from usps_srm.planning.preflight import check_own_methods
-from usps_srm.runs.building import build
+from usps_srm.common.errors import UserError
+from usps_srm.protocol.building import build
+from usps_srm.protocol.records import Learner
 from usps_srm.runs.origins import Job
-from usps_srm.runs.records import Learner
+from usps_srm.workflow.config import read_config
+from usps_srm.workflow.plan import Plan
+from usps_srm.workflow.preflight import check_own_methods
 
 X, Y = np.random.default_rng(0).normal(size=(20, 3)), np.arange(20) % 2
 SQUEEZING_NETWORK = """

@@ -7,8 +7,8 @@ import sys
 import pytest
 from projects import ROOT
 
+from usps_srm.common.digests import content_version
 from usps_srm.runs.code import code_version, own_version
-from usps_srm.runs.digests import content_version
 
 
 @pytest.fixture
@@ -31,12 +31,14 @@ def notices(version, file):
 
 
 def test_a_version_follows_every_module_that_python_loads(package):
-    script = "import sys, usps_srm.jobs.prepare as job\n"
+    script = "import sys, usps_srm.workflow.jobs.prepare as job\n"
     script += "for m in list(sys.modules.values()): print(getattr(m, '__file__', ''))"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=package.parent, text=True)
     files = [file for file in package.rglob("*.py") if str(file) in loaded.splitlines()]
     assert package / "data/readers/table.py" in files
-    assert all(notices(lambda: code_version(["usps_srm.jobs.prepare"]), file) for file in files)
+    assert all(
+        notices(lambda: code_version(["usps_srm.workflow.jobs.prepare"]), file) for file in files
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,11 @@ import pytest
 from projects import Project
 
 from usps_srm import UserError, load_model
+from usps_srm.cli.comparison import Side, compare
 from usps_srm.data.digits import Digits, load_folds
 from usps_srm.estimators import KnnClassifier
-from usps_srm.estimators.committee import fit_weights
-from usps_srm.evaluation.comparison import Side, compare
-from usps_srm.runs.fits import Fits
+from usps_srm.estimators.pooling import fit_weights
+from usps_srm.protocol.fits import Fits
 from usps_srm.runs.folder import Run
 
 MINE = """

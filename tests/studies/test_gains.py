@@ -9,12 +9,12 @@ from projects import DEFAULTS
 
 from usps_srm.measurements.gain_cells import CELLS, NETWORKS, RIVALS, Cell
 from usps_srm.measurements.gain_tables import ScoredCell, controls_table, gains_table
-from usps_srm.planning.config import read_config
-from usps_srm.planning.plan import Plan
+from usps_srm.protocol.records import DataSummary
 from usps_srm.reporting.gain_findings import SUSPECTS, findings
 from usps_srm.reporting.results import Results
-from usps_srm.runs.records import DataSummary
 from usps_srm.studies.gains import steps
+from usps_srm.workflow.config import read_config
+from usps_srm.workflow.plan import Plan
 
 N = 2000
 

@@ -4,9 +4,9 @@ import pytest
 from sklearn.datasets import load_digits
 from sklearn.linear_model import Ridge
 
+from usps_srm.common.storage import write_arrays
 from usps_srm.estimators import LocalRidgeClassifier, PointwiseRidgeClassifier
 from usps_srm.measurements.local import measure_criteria, measure_sizes, neighbourhood_sizes
-from usps_srm.storage import write_arrays
 from usps_srm.studies.local import score_local
 from usps_srm.theory.bounds import c0
 

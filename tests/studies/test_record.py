@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from usps_srm.protocol.records import DataSummary, Result
+from usps_srm.protocol.scored import Scored
 from usps_srm.reporting.results import Results, read_table
-from usps_srm.runs.records import DataSummary, Result
-from usps_srm.runs.scored import Scored
 from usps_srm.studies import record
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from usps_srm.runs.records import Result
-from usps_srm.runs.scored import Scored
+from usps_srm.protocol.records import Result
+from usps_srm.protocol.scored import Scored
 from usps_srm.studies.rejection import error_after_rejecting, rejection_tables
 
 

@@ -6,8 +6,9 @@ from sklearn.datasets import load_digits
 from sklearn.linear_model import LinearRegression
 from sklearn.neural_network import MLPClassifier
 
+from usps_srm.common.errors import UserError
+from usps_srm.common.storage import write_arrays
 from usps_srm.data.digits import Digits
-from usps_srm.errors import UserError
 from usps_srm.measurements.linear_machines import commonest_pair, margin_structure
 from usps_srm.measurements.structures import (
     MOST_DIGITS,
@@ -17,7 +18,6 @@ from usps_srm.measurements.structures import (
     make_splits,
     tabulate,
 )
-from usps_srm.storage import write_arrays
 from usps_srm.studies.structures import fit_structures, score_structures, structure_picks
 
 

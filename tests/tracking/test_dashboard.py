@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 from mlflow_stores import USPS_SRM, client_of, free_port
 
-from usps_srm.errors import UserError
-from usps_srm.jobs import track_methods
+from usps_srm.common.errors import UserError
+from usps_srm.tracking import track_methods
 from usps_srm.tracking.dashboard import serve
 
 

@@ -5,7 +5,7 @@ import pytest
 import yaml
 from mlflow_stores import client_of, runs_by_name
 
-from usps_srm.storage import read_record
+from usps_srm.common.storage import read_record
 
 
 def test_every_candidate_and_seed_is_a_run_under_its_method(finished):

@@ -12,9 +12,9 @@ import mlflow.artifacts
 import pytest
 from mlflow_stores import USPS_SRM, client_of, experiment_id, models_by_name, runs_by_name
 
-from usps_srm.errors import UserError
+from usps_srm.common.errors import UserError
+from usps_srm.common.storage import read_record
 from usps_srm.runs.folder import Run
-from usps_srm.storage import read_record
 from usps_srm.tracking.connection import connect
 from usps_srm.tracking.experiment import VIEW
 from usps_srm.tracking.restore import log_folder, restore

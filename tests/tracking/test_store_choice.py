@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from mlflow_stores import free_port
 
-from usps_srm.errors import UserError
+from usps_srm.common.errors import UserError
 from usps_srm.runs.folder import Run
 from usps_srm.tracking import choice
 from usps_srm.tracking.server import check_server

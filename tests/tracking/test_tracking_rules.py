@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 from mlflow_stores import USPS_SRM, client_of, free_port, models_by_name, runs_by_name, seed_0
 
-from usps_srm.errors import UserError
-from usps_srm.jobs import track_methods, track_results
-from usps_srm.storage import read_record
+from usps_srm.common.errors import UserError
+from usps_srm.common.storage import read_record
+from usps_srm.tracking import track_methods, track_results
 from usps_srm.tracking.store import Store
 
 pytestmark = pytest.mark.slow
@@ -109,7 +109,7 @@ def test_a_method_is_logged_as_it_finishes_unless_the_store_is_busy(small, tmp_p
         candidate["label"] = candidate["label"].replace("neighbours=", ODD)
         candidate["setting"] = {"k": candidate["label"]}
     project.rewrite_record("methods/knn/result.json", candidates=candidates)
-    script = "from pathlib import Path; from usps_srm.jobs.track_methods import run; "
+    script = "from pathlib import Path; from usps_srm.tracking.track_methods import run; "
     script += "run(Path('results/tiny'), ['knn', 'unfinished'], Path('results/offered'))"
     job = [sys.executable, "-X", "importtime", "-c", script]
 

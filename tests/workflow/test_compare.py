@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from mlflow_stores import USPS_SRM
 
-from usps_srm.errors import UserError
-from usps_srm.evaluation.comparison import Side, compare
+from usps_srm.cli.comparison import Side, compare
+from usps_srm.common.errors import UserError
 from usps_srm.runs.folder import Run
 
 

@@ -14,7 +14,7 @@ METHOD = """
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from usps_srm.planning.method import Method
+from usps_srm.protocol.method import Method
 
 
 class Centroid(ClassifierMixin, BaseEstimator):
@@ -38,10 +38,11 @@ from pathlib import Path
 import pandas as pd
 
 from usps_srm.data.digits import Digits
-from usps_srm.planning.study import Step, Study
+from usps_srm.reporting.study import Study
+from usps_srm.workflow.step import Step
 from usps_srm.reporting.drawing import panels
 from usps_srm.reporting.findings import Finding, holds
-from usps_srm.storage import write_table
+from usps_srm.common.storage import write_table
 
 
 def measure_ink(train: Path, table: Path):

@@ -1,9 +1,9 @@
 # The plan, and the one way in which a rule calls Python.
 
-from usps_srm.errors import UserError
-from usps_srm.planning import registry
-from usps_srm.planning.config import read_config
-from usps_srm.planning.plan import Plan
+from usps_srm.common.errors import UserError
+
+from usps_srm.workflow.config import read_config
+from usps_srm.workflow.plan import Plan
 
 try:
     PLAN = Plan(read_config(config), lambda method: checkpoints.select_candidate.get(method=method))

@@ -25,7 +25,7 @@ def check_store():
 
 
 def check_before_starting():
-    from usps_srm.planning import preflight
+    from usps_srm.workflow import preflight
 
     try:
         check_store()

@@ -1,6 +1,6 @@
 # The figures and report.html. They only read results, so editing them trains nothing.
 
-from usps_srm.pipeline_files import PACKAGE
+from usps_srm.common.pipeline_files import PACKAGE
 from usps_srm.reporting.drawing import forms
 from usps_srm.runs.paths import METHOD_FIGURES
 

@@ -1,8 +1,8 @@
 # What the rules ask of the machine or the scheduler. Every job has one thread.
 
-from usps_srm.planning.cards import has_usable_card
-from usps_srm.planning.costs import Costs
-from usps_srm.published import PAPER_BASELINE
+from usps_srm.workflow.cards import has_usable_card
+from usps_srm.workflow.costs import Costs
+from usps_srm.protocol.published import PAPER_BASELINE
 
 COSTS = Costs(PLAN)
 SNAKEMAKE_MB = 400  # on a node, two Snakemake processes wrap each job

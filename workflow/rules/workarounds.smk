@@ -16,11 +16,11 @@ SOURCE = Path(workflow.basedir, "src")
 if SOURCE.is_dir():
     sys.path.insert(0, str(SOURCE))
 
-from usps_srm.surroundings import settle
+from usps_srm.common.surroundings import settle
 
 settle(workflow.basedir)  # which Snakemake puts first on the import path
 
-from usps_srm.planning.as_typed import as_typed
+from usps_srm.workflow.as_typed import as_typed
 from usps_srm.runs.origins import Job
 from usps_srm.tracking.store import without_passwords
 

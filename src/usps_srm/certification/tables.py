@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import fisher_exact
 
-from usps_srm.evaluation.statistics import wilson_interval
+from usps_srm.protocol.statistics import wilson_interval
 
 CERTIFICATES = [
     "kind", "machine", "split", "n", "delta", "empirical_pct", "complexity", "certificate_pct",

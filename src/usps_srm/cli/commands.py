@@ -9,8 +9,8 @@ from pathlib import Path
 from usps_srm import __version__
 from usps_srm.cli import launch
 from usps_srm.cli.console import plain_errors
-from usps_srm.errors import UserError
-from usps_srm.surroundings import settle
+from usps_srm.common.errors import UserError
+from usps_srm.common.surroundings import settle
 
 RESULTS = Path("results")
 WORKFLOW_COMMANDS = {
@@ -67,7 +67,7 @@ def _predict(
 
 
 def _compare(first: str, second: str) -> None:
-    from usps_srm.evaluation.comparison import Side, compare
+    from usps_srm.cli.comparison import Side, compare
 
     print(compare(Side.parse(first, RESULTS), Side.parse(second, RESULTS)))
 

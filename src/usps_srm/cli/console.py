@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from usps_srm.errors import UserError
+from usps_srm.common.errors import UserError
 
 INTERRUPTED = 130  # the shell's status after Ctrl-C
 

@@ -12,12 +12,12 @@ from snakemake_interface_common.exceptions import WorkflowError
 
 from usps_srm.cli.console import plain_errors
 from usps_srm.cli.launch import CONFIGS, SNAKEMAKE, set_environment, snakemake_arguments
+from usps_srm.common.errors import UserError
+from usps_srm.common.surroundings import settle
 from usps_srm.data.sources import CACHE, fetch_usps, holds_usps
-from usps_srm.errors import UserError
-from usps_srm.planning.as_typed import as_typed
-from usps_srm.planning.config import Config, read_config
-from usps_srm.planning.plan import Plan
-from usps_srm.surroundings import settle
+from usps_srm.workflow.as_typed import as_typed
+from usps_srm.workflow.config import Config, read_config
+from usps_srm.workflow.plan import Plan
 
 NOTICE = f"""
 USPS IS OUT OF REACH, so this run uses scikit-learn's bundled digits, in results/digits/.

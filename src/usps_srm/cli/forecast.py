@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from usps_srm.planning.costs import Costs
+from usps_srm.workflow.costs import Costs
 
 State = Literal["waiting", "running", "failed", "done"]
 

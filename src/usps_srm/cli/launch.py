@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from usps_srm.errors import UserError
-from usps_srm.pipeline_files import PIPELINE
-from usps_srm.surroundings import find_cache
+from usps_srm.common.errors import UserError
+from usps_srm.common.pipeline_files import PIPELINE
+from usps_srm.common.surroundings import find_cache
 
 CONFIGS = {path.stem: path for path in sorted(PIPELINE.glob("config/*.yaml"))}
 PROFILES = {path.name: path for path in sorted(PIPELINE.glob("workflow/profiles/*"))}

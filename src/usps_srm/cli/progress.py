@@ -11,9 +11,9 @@ from tqdm import tqdm
 from usps_srm.cli.diversion import Diversion
 from usps_srm.cli.forecast import Forecast, Standing, Task, spell
 from usps_srm.cli.launch import SHOW_LOG
-from usps_srm.errors import UserError
-from usps_srm.planning.costs import Costs
-from usps_srm.planning.plan import Plan
+from usps_srm.common.errors import UserError
+from usps_srm.workflow.costs import Costs
+from usps_srm.workflow.plan import Plan
 
 POLL_SECONDS = 0.5
 MOST_NOTICES = 10  # warnings and failures; the logs have the rest

@@ -6,10 +6,10 @@ from collections import Counter
 
 import numpy as np
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.examples import Examples
 from usps_srm.data.limits import MAX_CLASSES, check_limit
 from usps_srm.data.numerals import parse_number
-from usps_srm.errors import UserError
 
 _LARGEST_EXACT = 1e15  # beyond this, distinct labels could round to one float
 

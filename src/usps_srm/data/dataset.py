@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.classes import check_classes, class_positions, find_classes
 from usps_srm.data.digits import Digits
 from usps_srm.data.examples import Examples
 from usps_srm.data.pixels import PixelRange, to_images
 from usps_srm.data.readers import read_examples
 from usps_srm.data.scale import check_range, settle_range
-from usps_srm.errors import UserError
 
 TEST_SHARE = 0.2
 SPLIT_SEED = 0

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from usps_srm.storage import read_arrays, write_arrays
+from usps_srm.common.storage import read_arrays, write_arrays
 
 SIDE = 16
 BACKGROUND = -1.0

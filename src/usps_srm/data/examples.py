@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from usps_srm.errors import UserError
+from usps_srm.common.errors import UserError
 
 Part = Literal["train", "test"]
 

@@ -1,6 +1,6 @@
 """The most that one data file may hold. MNIST's 60,000 images fit several times over."""
 
-from usps_srm.errors import UserError
+from usps_srm.common.errors import UserError
 
 MAX_BYTES = 1 << 30  # once decompressed
 MAX_EXPANSION = 1000  # of compressed text; USPS expands 8 times

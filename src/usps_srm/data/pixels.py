@@ -5,9 +5,9 @@ import math
 import numpy as np
 from PIL import Image
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.digits import SIDE
 from usps_srm.data.examples import square_side
-from usps_srm.errors import UserError
 
 PixelRange = tuple[float, float]  # the values of (background, full ink)
 

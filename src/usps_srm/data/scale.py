@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.examples import Examples
 from usps_srm.data.pixels import PixelRange, checked_range
-from usps_srm.errors import UserError
 
 # Narrowest first. 0 to 16 is the scale of scikit-learn's digits.
 KNOWN_SCALES = ((0.0, 1.0), (-1.0, 1.0), (0.0, 16.0), (0.0, 255.0))

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from usps_srm.common.errors import UserError
+from usps_srm.common.storage import replacing
 from usps_srm.data.download import MAX_DOWNLOAD_BYTES, SourceError, download
-from usps_srm.errors import UserError
-from usps_srm.storage import replacing
 
 TOTAL_SECONDS = 50.0  # leaves the workflow time to start and stop within a minute
 PATIENCE_SECONDS = 10.0

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.pipeline import Pipeline
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -28,6 +29,7 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {}
     _dtypes: ClassVar[list[type]] = [np.float64, np.float32]  # others become the first
+    _takes_scores: ClassVar = False  # of the methods that it builds on; else their features
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the rows of `X` and their labels `y`, which may be numbers or text."""
@@ -60,6 +62,11 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         if len(settings) > 1:
             raise NotImplementedError(f"{type(self).__name__} needs a fit for each setting.")
         return self._scores(X)[None]
+
+    def _on_top_of(self, bases: dict[str, Any]) -> Any:
+        """One model of pixels, from this one and the fitted models that it builds on."""
+        [network] = bases.values()
+        return Pipeline([("network", network), ("classifier", self)])
 
     def _with_seed(self, seed: int) -> Self:
         seeding = {"random_state": seed} if hasattr(self, "random_state") else {}

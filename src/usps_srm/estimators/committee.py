@@ -5,8 +5,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 from sklearn.base import clone
 from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import Pipeline
@@ -16,10 +14,10 @@ from sklearn.utils.metaestimators import _BaseComposition
 from usps_srm.data.digits import SIDE
 from usps_srm.estimators.base import DEVICE, Classifier
 from usps_srm.estimators.graded import grades
+from usps_srm.estimators.pooling import fit_weights, pool
+from usps_srm.estimators.trial import History
 
 Members = list[tuple[str, Any]]
-
-LEEWAY = 0.1  # how far from an equal vote we expect a member's best one to lie
 
 
 class CommitteeClassifier(Classifier, _BaseComposition):
@@ -126,38 +124,33 @@ class CommitteeClassifier(Classifier, _BaseComposition):
         return committee
 
 
-def pool(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """(members, n, classes) -> (n, classes)."""
-    return log_softmax(np.einsum("m,mnc->nc", weights, scores), axis=1)
+class Pool(Classifier):
+    """The last step of a committee. A row of X holds each member's class scores in turn."""
 
+    _takes_scores: ClassVar = True
 
-def fit_weights(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """(members,), from scores of digits that the members have not seen.
+    def __init__(self, members: list[str]) -> None:
+        self.members = members
 
-    First each member gets the scale on which its scores, alone, are the best log probabilities.
-    Then they share out the vote. It stays near equal, as it rests on a few dozen hard digits.
-    """
-    scores = scores - scores.mean(axis=2, keepdims=True, dtype=float)
-    spreads = scores.std(axis=(1, 2))
-    scales = 1 / np.where(spreads > 0, spreads, np.inf)
-    for member, own in enumerate(scores):
-        scales[member] *= _likeliest(scales[member] * own[None], labels, leeway=np.inf)[0]
-    return scales * _likeliest(scales[:, None, None] * scores, labels, LEEWAY)
+    def _learn(self, X: np.ndarray, labels: np.ndarray) -> None:
+        self.weights_ = fit_weights(self._by_member(X), labels)
 
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        return pool(self._by_member(X), self.weights_)
 
-def _likeliest(scores: np.ndarray, labels: np.ndarray, leeway: float) -> np.ndarray:
-    """The w >= 0 of least log loss + |w - equal|^2 / (2 leeway^2): a convex problem."""
-    members, n, classes = scores.shape
-    equal = np.full(members, 1 / members)
-    # As if one digit more had been wrong, so that a faultless member's weight is finite.
-    targets = (n * np.eye(classes)[labels] + 1 / classes) / (n + 1)
+    def _by_member(self, X: np.ndarray) -> np.ndarray:
+        return np.stack(np.hsplit(X, len(self.members)))
 
-    def loss_and_slope(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        log_p, away = pool(scores, weights), (weights - equal) / leeway
-        slope = np.einsum("mnc,nc->m", scores, np.exp(log_p) - targets)
-        return away @ away / 2 - np.sum(targets * log_p), slope + away / leeway
+    def _weights(self) -> dict[str, np.ndarray]:
+        return {"weights": self.weights_}
 
-    return minimize(loss_and_slope, equal, jac=True, bounds=[(0, None)] * members).x
+    def _restore(self, weights: dict[str, np.ndarray], classes: int, history: History) -> Self:
+        self.classes_, self.weights_ = np.arange(classes), weights["weights"]
+        return self
+
+    def _on_top_of(self, bases: dict[str, Any]) -> Any:
+        members = [(name, bases[name]) for name in self.members]
+        return CommitteeClassifier._of_fitted(members, self.weights_, len(self.classes_))
 
 
 def _scores_of(member: Any, X: np.ndarray, classes: int) -> np.ndarray:

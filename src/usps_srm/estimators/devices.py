@@ -5,7 +5,7 @@ from functools import cache
 
 import torch
 
-from usps_srm.errors import UserError
+from usps_srm.common.errors import UserError
 
 
 def resolve_device(name: str) -> torch.device:

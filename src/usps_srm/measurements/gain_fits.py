@@ -9,16 +9,16 @@ import numpy as np
 from usps_srm.data.digits import Digits, as_rows
 from usps_srm.estimators import LeNetClassifier
 from usps_srm.estimators.trial import Trial
-from usps_srm.evaluation.caveats import edges
-from usps_srm.evaluation.folds import assign_folds
-from usps_srm.evaluation.selection import select
-from usps_srm.evaluation.splits import subsample
-from usps_srm.evaluation.validation import validate
 from usps_srm.measurements.gain_cells import Cell
-from usps_srm.planning.candidates import job_key
-from usps_srm.runs.building import build
-from usps_srm.runs.fits import Fits
-from usps_srm.runs.records import Learner, Selection, Setting
+from usps_srm.protocol.building import build
+from usps_srm.protocol.candidates import job_key
+from usps_srm.protocol.caveats import edges
+from usps_srm.protocol.fits import Fits
+from usps_srm.protocol.folds import assign_folds
+from usps_srm.protocol.records import Learner, Selection, Setting
+from usps_srm.protocol.selection import select
+from usps_srm.protocol.splits import subsample
+from usps_srm.protocol.validation import validate
 
 LOCAL = Learner(estimator="usps_srm.estimators.LocalRidgeClassifier")
 GLOBAL = Learner(estimator="sklearn.linear_model.RidgeClassifier")

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from usps_srm.evaluation.statistics import CONFIDENCE, gain_columns
 from usps_srm.measurements.gain_cells import CLAIMED, NETWORKS, RIVALS, Cell
+from usps_srm.protocol.statistics import CONFIDENCE, gain_columns
 
 COLUMNS = [
     "split", "optimizer", "epochs", "train_size", "method", "seeds", "setting", "train_error_pct",

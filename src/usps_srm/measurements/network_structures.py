@@ -13,8 +13,8 @@ from usps_srm.data.digits import Digits
 from usps_srm.estimators import LeNetClassifier
 from usps_srm.estimators.networks.smoothing import smooth
 from usps_srm.measurements.structures import Machine, Split, Structure, sample_rows
-from usps_srm.runs.fits import Fits
-from usps_srm.runs.trials import restore
+from usps_srm.protocol.fits import Fits
+from usps_srm.protocol.trials import restore
 from usps_srm.theory.bounds import empirical_risk
 from usps_srm.theory.capacity import effective_capacity
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from usps_srm.common.storage import write_arrays
 from usps_srm.data.digits import Digits, load_test_images, load_test_labels
-from usps_srm.evaluation.splits import pool
-from usps_srm.planning.study import Step
+from usps_srm.protocol.splits import pool
 from usps_srm.runs.paths import Paths
-from usps_srm.storage import write_arrays
+from usps_srm.workflow.step import Step
 
 
 def pooled_split(run: Paths, study: str) -> tuple[Paths, Step]:

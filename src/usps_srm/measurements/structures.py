@@ -12,10 +12,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from usps_srm.common.errors import UserError
+from usps_srm.common.storage import write_arrays
 from usps_srm.data.digits import Digits
 from usps_srm.data.spreadsheet import as_text
-from usps_srm.errors import UserError
-from usps_srm.storage import write_arrays
 from usps_srm.theory.bounds import c0, guaranteed_risk
 from usps_srm.theory.srm import Rule, choose_element
 

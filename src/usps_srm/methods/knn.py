@@ -1,7 +1,7 @@
 """K nearest neighbours (section 10.1), on the pixels."""
 
-from usps_srm.planning.method import Method
-from usps_srm.planning.settings import Count
+from usps_srm.protocol.method import Method
+from usps_srm.protocol.settings import Count
 
 METHOD = Method(
     about="nearest neighbours' vote",

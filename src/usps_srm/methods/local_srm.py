@@ -1,7 +1,7 @@
 """Local estimation (section 11) in the network's features. The grid is the structure."""
 
-from usps_srm.planning.method import Method
-from usps_srm.planning.settings import LOCAL
+from usps_srm.protocol.method import Method
+from usps_srm.protocol.settings import LOCAL
 
 METHOD = Method(
     about="a linear fit around each digit",

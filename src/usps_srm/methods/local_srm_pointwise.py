@@ -4,8 +4,8 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from usps_srm.planning.method import Method
-from usps_srm.planning.settings import Count, Positive
+from usps_srm.protocol.method import Method
+from usps_srm.protocol.settings import Count, Positive
 
 Criterion = Literal["bound", "scaled_bound", "leave_one_out", "weighted_leave_one_out"]
 

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from usps_srm.planning.method import Method
-from usps_srm.planning.settings import LENET, Count, Positive
+from usps_srm.protocol.method import Method
+from usps_srm.protocol.settings import LENET, Count, Positive
 
 METHOD = Method(
     about="a support vector machine",

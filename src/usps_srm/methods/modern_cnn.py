@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from usps_srm.planning.method import Method
-from usps_srm.planning.settings import Count, NotNegative, Positive
+from usps_srm.protocol.method import Method
+from usps_srm.protocol.settings import Count, NotNegative, Positive
 
 METHOD = Method(
     about="a network of today",

@@ -1,7 +1,7 @@
 """Beyond 1991: `local_srm` in the modern network's features."""
 
-from usps_srm.planning.method import Method
-from usps_srm.planning.settings import LOCAL
+from usps_srm.protocol.method import Method
+from usps_srm.protocol.settings import LOCAL
 
 METHOD = Method(
     about="local fits on modern features",

@@ -1,7 +1,7 @@
 """The Watson-Nadaraya method (section 10.2), on the pixels."""
 
-from usps_srm.planning.method import Method
-from usps_srm.planning.settings import Positive
+from usps_srm.protocol.method import Method
+from usps_srm.protocol.settings import Positive
 
 METHOD = Method(
     about="a distance-weighted vote",

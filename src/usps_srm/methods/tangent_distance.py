@@ -1,7 +1,7 @@
 """Beyond 1991: a vote under the two-sided tangent distance. docs/record.md has the reasons."""
 
-from usps_srm.planning.method import Method
-from usps_srm.planning.settings import DISTANCE
+from usps_srm.protocol.method import Method
+from usps_srm.protocol.settings import DISTANCE
 
 METHOD = Method(
     about="neighbours, moved to fit",

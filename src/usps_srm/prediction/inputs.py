@@ -9,18 +9,18 @@ from pathlib import Path
 
 import numpy as np
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.classes import class_positions
 from usps_srm.data.digits import SIDE, Digits, load_test_images
 from usps_srm.data.examples import Examples
 from usps_srm.data.pixels import PixelRange, to_images
 from usps_srm.data.readers import read_images
 from usps_srm.data.scale import check_range, settle_range, spell_range
-from usps_srm.errors import UserError
 from usps_srm.prediction.framing import Framing
 from usps_srm.prediction.ink import find_ink
 from usps_srm.prediction.pictures import is_picture, load_grey
+from usps_srm.protocol.records import DataSummary
 from usps_srm.runs.folder import Run
-from usps_srm.runs.records import DataSummary
 
 RIVAL_INK = 0.3  # of the digit's: more than this elsewhere on the page is worth a warning
 BLANK = "is blank: no ink stands out from the page."

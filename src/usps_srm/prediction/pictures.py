@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from usps_srm.errors import UserError
+from usps_srm.common.errors import UserError
 
 # Named, since Pillow hands some other formats to outside programs.
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "PPM", "WEBP")

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from usps_srm.planning.registry import built_in_methods
+from usps_srm.common.storage import replacing
+from usps_srm.methods import built_in_methods
 from usps_srm.reporting.results import Results
-from usps_srm.storage import replacing
 
 if TYPE_CHECKING:  # planning imports every study, so matplotlib waits until something is drawn
     from matplotlib.axes import Axes

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from usps_srm.protocol.scored import Scored
 from usps_srm.reporting.results import Results
-from usps_srm.runs.scored import Scored
 
 MOST_PICTURES = 1000  # in one gallery
 

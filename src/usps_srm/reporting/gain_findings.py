@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from usps_srm.measurements.gain_cells import CELLS, CLAIMED, RIVALS
-from usps_srm.planning.registry import built_in_methods
+from usps_srm.methods import built_in_methods
 from usps_srm.reporting.findings import ANSWERS, Finding, Tone, describe_gain
 from usps_srm.reporting.results import Results
 

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from usps_srm.evaluation.table_text import HEADINGS
-from usps_srm.published import HUMAN_PCT
+from usps_srm.protocol.published import HUMAN_PCT
+from usps_srm.protocol.table_text import HEADINGS
 from usps_srm.reporting.drawing import (
     BLUE,
     GREEN,

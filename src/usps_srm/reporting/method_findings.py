@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from usps_srm.evaluation.statistics import (
+from usps_srm.methods import built_in_methods
+from usps_srm.protocol.published import BEST_PUBLISHED_BY, BEST_PUBLISHED_PCT, PAPER_BASELINE
+from usps_srm.protocol.statistics import (
     claim_verdict,
     gain_columns,
     gain_verdict,
     level_verdict,
     paired_gain,
 )
-from usps_srm.planning.registry import built_in_methods
-from usps_srm.published import BEST_PUBLISHED_BY, BEST_PUBLISHED_PCT, PAPER_BASELINE
 from usps_srm.reporting.findings import ANSWERS, Finding, Tone, describe_gain
 from usps_srm.reporting.results import Results
 

@@ -9,21 +9,22 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from usps_srm import published
+from usps_srm.common.storage import FORMAT_VERSION
 from usps_srm.data.digits import load_test_images
-from usps_srm.evaluation.statistics import ONE_SEED
-from usps_srm.evaluation.table_text import HEADINGS
-from usps_srm.planning import registry
+from usps_srm.methods import built_in
+from usps_srm.protocol import published
+from usps_srm.protocol.scored import Scored
+from usps_srm.protocol.statistics import ONE_SEED
+from usps_srm.protocol.table_text import HEADINGS
 from usps_srm.reporting.drawing import forms
 from usps_srm.reporting.examples import local_changes
 from usps_srm.reporting.method_figures import class_marks
 from usps_srm.reporting.results import Results, mistakes
+from usps_srm.reporting.study import load_study
 from usps_srm.reporting.summary import all_findings
 from usps_srm.reporting.terms import new_terms
 from usps_srm.runs.folder import Run
 from usps_srm.runs.paths import METHOD_FIGURES
-from usps_srm.runs.scored import Scored
-from usps_srm.storage import FORMAT_VERSION
 
 
 def render_page(results: Results) -> str:
@@ -39,7 +40,7 @@ def render_page(results: Results) -> str:
     }
     method_figures, study_sections = METHOD_FIGURES if results.methods else (), []
     for name in results.study_ids:
-        study = registry.study(name)
+        study = load_study(name)
         figure = show.figure(_pictures(run, study.figure), study.caption)
         template = environment.from_string(study.section)
         html = template.render(shared | study.context(results), figure=figure)
@@ -60,7 +61,7 @@ def render_page(results: Results) -> str:
         about={
             name: method.about
             for name, own in results.methods.items()
-            if (method := registry.built_in(own.result))
+            if (method := built_in(own.result))
         },
         headings=HEADINGS,
         one_seed=ONE_SEED,

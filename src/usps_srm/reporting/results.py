@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from usps_srm.planning import registry
+from usps_srm.protocol.records import Curves, DataSummary
+from usps_srm.protocol.scored import Scored
+from usps_srm.reporting.study import load_study
 from usps_srm.runs.folder import Run
-from usps_srm.runs.records import Curves, DataSummary
-from usps_srm.runs.scored import Scored
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Results:
     def load(cls, run: Run, study_ids: Sequence[str] = ()) -> "Results":
         rows = read_table(run.table_file).set_index("method", drop=False)
         methods = {method: run.scored(method) for method in rows.index}
-        files = [run.folder / table for name in study_ids for table in registry.study(name).tables]
+        files = [run.folder / table for name in study_ids for table in load_study(name).tables]
         studies = {file.stem: read_table(file) for file in files}
         return cls(run, rows, methods, run.data(), list(study_ids), studies)
 

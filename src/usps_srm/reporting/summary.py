@@ -1,9 +1,9 @@
 """All of a run's findings, for the page and as findings.md."""
 
-from usps_srm.planning import registry
 from usps_srm.reporting.findings import Finding
 from usps_srm.reporting.method_findings import local_findings, modern_findings, paper_findings
 from usps_srm.reporting.results import Results
+from usps_srm.reporting.study import load_study
 
 
 def all_findings(results: Results) -> dict[str, list[Finding]]:
@@ -13,7 +13,7 @@ def all_findings(results: Results) -> dict[str, list[Finding]]:
         "Beyond 1991": list(modern_findings(results)),
         "Local against global": list(local_findings(results)),
     }
-    for study in map(registry.study, results.study_ids):
+    for study in map(load_study, results.study_ids):
         findings.setdefault(study.heading, []).extend(study.findings(results))
     return {heading: group for heading, group in findings.items() if group}
 

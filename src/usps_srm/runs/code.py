@@ -9,8 +9,8 @@ from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from usps_srm.pipeline_files import PACKAGE
-from usps_srm.runs.digests import digest
+from usps_srm.common.digests import digest
+from usps_srm.common.pipeline_files import PACKAGE
 
 OURS = "usps_srm"
 

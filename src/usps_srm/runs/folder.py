@@ -5,13 +5,13 @@ from pathlib import Path
 
 import yaml
 
-from usps_srm.errors import UserError
+from usps_srm.common.errors import UserError
+from usps_srm.common.storage import MEND, format_of, read_arrays, reading
+from usps_srm.protocol.records import DataSummary, Provenance, Result, Selection, UsedConfig
+from usps_srm.protocol.scored import Scored
 from usps_srm.runs import format_1
 from usps_srm.runs.origins import check_input, check_origin, inputs_of
 from usps_srm.runs.paths import Paths
-from usps_srm.runs.records import DataSummary, Provenance, Result, Selection, UsedConfig
-from usps_srm.runs.scored import Scored
-from usps_srm.storage import MEND, format_of, read_arrays, reading
 
 
 @dataclass(frozen=True)

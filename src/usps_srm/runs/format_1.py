@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from usps_srm.errors import UserError
-from usps_srm.runs.fits import Fits
-from usps_srm.runs.records import Result, SeedResult
-from usps_srm.storage import MEND
+from usps_srm.common.errors import UserError
+from usps_srm.common.storage import MEND
+from usps_srm.protocol.fits import Fits
+from usps_srm.protocol.records import Result, SeedResult
 
 
 def base_seeds(result: Result, seed: int) -> str:

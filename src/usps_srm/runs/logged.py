@@ -9,9 +9,9 @@ import numpy as np
 from usps_srm.data.digits import SIDE, as_rows, load_test_images
 from usps_srm.data.pixels import to_images
 from usps_srm.data.spreadsheet import as_text
-from usps_srm.runs.fits import Fits
+from usps_srm.protocol.fits import Fits
+from usps_srm.protocol.records import DataSummary
 from usps_srm.runs.models import Part, check_answers, class_scores, rebuild
-from usps_srm.runs.records import DataSummary
 
 
 def load_reader(folder: Path) -> Callable[[np.ndarray], np.ndarray]:

@@ -8,11 +8,11 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_limits
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.digits import Digits
-from usps_srm.errors import UserError
 from usps_srm.estimators.committee import CommitteeClassifier
-from usps_srm.runs.fits import Fits
-from usps_srm.runs.trials import refit, restore
+from usps_srm.protocol.fits import Fits
+from usps_srm.protocol.trials import refit, restore
 
 NEAR_TIE = 0.02  # of the usual lead of the best score over the second
 

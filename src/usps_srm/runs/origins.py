@@ -13,12 +13,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from usps_srm.errors import UserError
-from usps_srm.provenance import TRAINING_LIBRARIES
+from usps_srm.common.digests import content_version
+from usps_srm.common.errors import UserError
+from usps_srm.common.storage import MEND
+from usps_srm.protocol.provenance import TRAINING_LIBRARIES
+from usps_srm.protocol.records import Record
 from usps_srm.runs.code import code_version, own_version
-from usps_srm.runs.digests import content_version
-from usps_srm.runs.records import Record
-from usps_srm.storage import MEND
 
 MADE_FROM = "made_from"
 

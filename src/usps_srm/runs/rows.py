@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.digits import as_rows, load_test_images
-from usps_srm.errors import UserError
+from usps_srm.protocol.fits import Fits
 from usps_srm.runs.code import own_version
-from usps_srm.runs.fits import Fits
 from usps_srm.runs.folder import Run
 from usps_srm.runs.models import Part, check_answers, name_classes, rebuild
 from usps_srm.runs.origins import origin_of

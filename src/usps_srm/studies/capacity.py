@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from usps_srm.planning.plan import Plan
-from usps_srm.planning.study import Step, Study
+from usps_srm.common.storage import write_table
 from usps_srm.reporting.drawing import BLUE, GREY, ORANGE, legend_below, panels
 from usps_srm.reporting.findings import Finding, holds
 from usps_srm.reporting.results import Results
-from usps_srm.storage import write_table
+from usps_srm.reporting.study import Study
+from usps_srm.workflow.plan import Plan
+from usps_srm.workflow.step import Step
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

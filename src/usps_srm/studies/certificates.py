@@ -10,15 +10,16 @@ import pandas as pd
 
 from usps_srm.certification.candidates import SEED, STEPS
 from usps_srm.certification.certified import MOST_DIGITS, at_random
+from usps_srm.common.storage import read_arrays, write_arrays, write_table
 from usps_srm.data.digits import Digits, load_test_images, load_test_labels
 from usps_srm.measurements.pooling import pooled_split
-from usps_srm.planning.plan import Plan
-from usps_srm.planning.study import Step, Study
-from usps_srm.provenance import commit
+from usps_srm.protocol.provenance import commit
 from usps_srm.reporting.certificate_figure import plot
 from usps_srm.reporting.certificate_findings import KINDS, MACHINES, findings
+from usps_srm.reporting.study import Study
 from usps_srm.runs.paths import Paths
-from usps_srm.storage import read_arrays, write_arrays, write_table
+from usps_srm.workflow.plan import Plan
+from usps_srm.workflow.step import Step
 
 TABLES = {
     "certificates": "studies/certificates.csv",

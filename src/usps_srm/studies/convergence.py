@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from usps_srm.planning.plan import Plan
-from usps_srm.planning.study import Step, Study
+from usps_srm.common.storage import write_table
 from usps_srm.reporting.drawing import BLUE, GREEN, GREY, ORANGE, RED, panels, plain_numbers
 from usps_srm.reporting.findings import Finding, holds
 from usps_srm.reporting.results import Results
-from usps_srm.storage import write_table
+from usps_srm.reporting.study import Study
 from usps_srm.theory.bounds import c0, c1
+from usps_srm.workflow.plan import Plan
+from usps_srm.workflow.step import Step
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

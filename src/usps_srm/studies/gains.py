@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from usps_srm.common.storage import read_arrays, write_arrays, write_table
 from usps_srm.data.digits import Digits, load_test_images, load_test_labels
 from usps_srm.measurements.gain_cells import (
     CELLS,
@@ -17,16 +18,16 @@ from usps_srm.measurements.gain_cells import (
 )
 from usps_srm.measurements.gain_tables import ScoredCell, controls_table, gains_table
 from usps_srm.measurements.pooling import pooled_split
-from usps_srm.planning.candidates import expand_grid
-from usps_srm.planning.method import SECOND_ORDER_COST
-from usps_srm.planning.plan import Plan
-from usps_srm.planning.study import Step, Study
+from usps_srm.protocol.candidates import expand_grid
+from usps_srm.protocol.method import SECOND_ORDER_COST
+from usps_srm.protocol.records import Setting
 from usps_srm.reporting.drawing import BLUE, GREY, INK, RED, is_phone, panels
 from usps_srm.reporting.gain_findings import condition, findings
 from usps_srm.reporting.results import Results
+from usps_srm.reporting.study import Study
 from usps_srm.runs.paths import Paths
-from usps_srm.runs.records import Setting
-from usps_srm.storage import read_arrays, write_arrays, write_table
+from usps_srm.workflow.plan import Plan
+from usps_srm.workflow.step import Step
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

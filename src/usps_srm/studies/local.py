@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from usps_srm.common.storage import read_arrays, write_arrays, write_table
 from usps_srm.data.digits import Digits, as_rows, load_folds, load_test_images, load_test_labels
-from usps_srm.evaluation.statistics import gain_columns
-from usps_srm.planning.plan import Plan
-from usps_srm.planning.study import Step, Study
+from usps_srm.protocol.statistics import gain_columns
 from usps_srm.reporting.drawing import BLUE, INK, panels, percent_scale, risk_curves
 from usps_srm.reporting.findings import Finding, Tone, describe_gain, holds
 from usps_srm.reporting.results import Results
-from usps_srm.storage import read_arrays, write_arrays, write_table
+from usps_srm.reporting.study import Study
+from usps_srm.workflow.plan import Plan
+from usps_srm.workflow.step import Step
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -57,10 +58,10 @@ def study_local(
     unscored: Path,
 ) -> None:
     """Fit around the test images, in the features of the first seed's network."""
-    from usps_srm.evaluation.folds import fewest_rows
     from usps_srm.measurements.local import measure_criteria, measure_sizes
-    from usps_srm.runs.fits import Fits
-    from usps_srm.runs.trials import restore
+    from usps_srm.protocol.fits import Fits
+    from usps_srm.protocol.folds import fewest_rows
+    from usps_srm.protocol.trials import restore
 
     digits, images, fold = Digits.load(train), load_test_images(test_images), load_folds(folds)
     rows = np.sort(np.random.default_rng(0).permutation(len(images))[:queries])

@@ -6,18 +6,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from usps_srm.common.storage import write_table
 from usps_srm.data.digits import load_test_images
-from usps_srm.evaluation.statistics import gain_columns
-from usps_srm.planning.plan import Plan
-from usps_srm.planning.study import Step, Study
-from usps_srm.published import HUMAN_PCT, PUBLISHED_PCT
+from usps_srm.protocol.published import HUMAN_PCT, PUBLISHED_PCT
+from usps_srm.protocol.scored import Scored
+from usps_srm.protocol.statistics import gain_columns
 from usps_srm.reporting.drawing import BLUE, GREEN, ORANGE, RED, panels, shorten
 from usps_srm.reporting.examples import MOST_PICTURES, Example, Gallery, png
 from usps_srm.reporting.findings import ANSWERS, Finding, describe_gain
 from usps_srm.reporting.results import Results
+from usps_srm.reporting.study import Study
 from usps_srm.runs.folder import Run
-from usps_srm.runs.scored import Scored
-from usps_srm.storage import write_table
+from usps_srm.workflow.plan import Plan
+from usps_srm.workflow.step import Step
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from usps_srm.planning.plan import Plan
-from usps_srm.planning.study import Step, Study
-from usps_srm.published import REJECTION_PCT
+from usps_srm.common.storage import write_table
+from usps_srm.protocol.published import REJECTION_PCT
+from usps_srm.protocol.scored import Scored
 from usps_srm.reporting.drawing import GREY, RED, method_lines, panels
 from usps_srm.reporting.results import Results
+from usps_srm.reporting.study import Study
 from usps_srm.runs.folder import Run
-from usps_srm.runs.scored import Scored
-from usps_srm.storage import write_table
+from usps_srm.workflow.plan import Plan
+from usps_srm.workflow.step import Step
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

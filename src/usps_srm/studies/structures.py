@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from usps_srm.common.storage import read_arrays, write_table
 from usps_srm.data.digits import Digits, load_folds, load_test_images, load_test_labels
-from usps_srm.evaluation.statistics import gain_columns
-from usps_srm.planning.plan import Plan
-from usps_srm.planning.study import Step, Study
-from usps_srm.published import PAPER_PARAMETERS
+from usps_srm.protocol.published import PAPER_PARAMETERS
+from usps_srm.protocol.statistics import gain_columns
 from usps_srm.reporting.drawing import BLUE, RED, can_draw, panels, percent_scale, risk_curves
 from usps_srm.reporting.findings import Finding, holds
 from usps_srm.reporting.results import Results
-from usps_srm.storage import read_arrays, write_table
+from usps_srm.reporting.study import Study
 from usps_srm.theory.bounds import c0
+from usps_srm.workflow.plan import Plan
+from usps_srm.workflow.step import Step
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,10 +6,10 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from usps_srm.errors import UserError
-from usps_srm.pipeline_files import PACKAGE, default_config
+from usps_srm.common.errors import UserError
+from usps_srm.common.pipeline_files import PACKAGE, default_config
+from usps_srm.common.storage import read_record, write_record
 from usps_srm.runs.folder import Run
-from usps_srm.storage import read_record, write_record
 from usps_srm.tracking.store import Store, without_passwords
 
 

@@ -10,8 +10,8 @@ from filelock import Timeout
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 
-from usps_srm.errors import UserError
-from usps_srm.storage import replacing
+from usps_srm.common.errors import UserError
+from usps_srm.common.storage import replacing
 from usps_srm.tracking.server import check_server
 from usps_srm.tracking.store import SQLITE, Store, without_passwords
 

@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from usps_srm.errors import UserError
+from usps_srm.common.errors import UserError
 from usps_srm.runs.folder import Run
 from usps_srm.tracking.choice import configured, no_run, runs_by_store
 from usps_srm.tracking.store import Store

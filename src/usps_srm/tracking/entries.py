@@ -6,13 +6,14 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from usps_srm.errors import UserError
-from usps_srm.planning import registry
-from usps_srm.planning.candidates import describe
-from usps_srm.runs.digests import content_version
+from usps_srm.common.digests import content_version
+from usps_srm.common.errors import UserError
+from usps_srm.methods import built_in
+from usps_srm.protocol.candidates import describe
+from usps_srm.protocol.records import Candidate, DataSummary, Facts, Result, SeedResult
+from usps_srm.reporting.study import load_study
 from usps_srm.runs.folder import Run
 from usps_srm.runs.paths import METHOD_FIGURES
-from usps_srm.runs.records import Candidate, DataSummary, Facts, Result, SeedResult
 
 LAYOUT_VERSION = 2  # of the runs in the store
 SUMMARY = "summary"
@@ -81,7 +82,7 @@ def method_groups(run: Run, methods: list[str]) -> tuple[list[list[Entry]], list
 
 def summary_entry(run: Run, methods: list[str], studies: list[str]) -> Entry:
     # By name: the folder may still hold the files of a study that is no longer configured.
-    described = [registry.study(name) for name in studies]
+    described = [load_study(name) for name in studies]
     figures = [*(METHOD_FIGURES if run.rows() else ()), *(study.figure for study in described)]
     tables = [table for study in described for table in study.tables]
     paths = [run.table_file, run.markdown_file, run.config_file, run.provenance_file]
@@ -120,7 +121,7 @@ def _other_forms(path: Path) -> list[Path]:
 
 def _method(result: Result, data: DataSummary) -> Entry:
     chosen, first = result.chosen, result.seeds[0]
-    described = registry.built_in(result)
+    described = built_in(result)
     # The seeds of a method with no randomness repeat one fit.
     fitted = [first] if described and not described.seeded else result.seeds
     started = min(fit.started for fit in result.fits)
@@ -191,7 +192,7 @@ def _varying_first(candidate: Candidate, rivals: list[Candidate]) -> str:
 
 
 def _model_description(result: Result, data: DataSummary) -> str:
-    described, side = registry.built_in(result), data.source_side
+    described, side = built_in(result), data.source_side
     background, ink = data.pixel_range
     return (
         f"Seed 0 of `{result.method}`, {described.about if described else 'a method of your own'}. "

@@ -13,8 +13,8 @@ from mlflow.entities import LoggedModel, LoggedModelOutput, Metric
 from mlflow.models import Model, ModelSignature
 from mlflow.types import Schema, TensorSpec
 
-from usps_srm.errors import UserError
-from usps_srm.runs.digests import digest
+from usps_srm.common.digests import digest
+from usps_srm.common.errors import UserError
 from usps_srm.runs.folder import Run
 from usps_srm.tracking.entries import Entry
 from usps_srm.tracking.experiment import NOTE, every

@@ -7,9 +7,9 @@ from importlib.metadata import packages_distributions
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from usps_srm.pipeline_files import PACKAGE
+from usps_srm.common.pipeline_files import PACKAGE
+from usps_srm.protocol.fits import Fits
 from usps_srm.runs.code import OURS, Sources, is_library, top_package
-from usps_srm.runs.fits import Fits
 from usps_srm.runs.folder import Run
 from usps_srm.runs.models import Part
 from usps_srm.runs.rows import parts_of

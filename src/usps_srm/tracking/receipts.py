@@ -4,8 +4,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-from usps_srm.runs.digests import content_version
-from usps_srm.storage import read_record, write_record
+from usps_srm.common.digests import content_version
+from usps_srm.common.storage import read_record, write_record
 from usps_srm.tracking.store import Store
 
 PAUSE_SECONDS = 30

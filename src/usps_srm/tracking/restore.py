@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mlflow import MlflowClient
 
-from usps_srm.errors import UserError
+from usps_srm.common.errors import UserError
 from usps_srm.runs.folder import Run
 from usps_srm.tracking.choice import no_run, runs_by_store
 from usps_srm.tracking.connection import connect

@@ -11,7 +11,7 @@ from mlflow.utils.rest_utils import http_request
 from requests import Response
 from requests.exceptions import ProxyError, SSLError
 
-from usps_srm.errors import UserError
+from usps_srm.common.errors import UserError
 from usps_srm.tracking.store import without_passwords
 
 # Two searches, which change nothing. Logged models came with MLflow 3.

@@ -9,7 +9,7 @@ from typing import Self
 
 from filelock import FileLock
 
-from usps_srm.errors import UserError
+from usps_srm.common.errors import UserError
 
 SQLITE = "sqlite:///"
 

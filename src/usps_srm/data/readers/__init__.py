@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.examples import Examples, Part
 from usps_srm.data.limits import check_size
 from usps_srm.data.readers.arff import ARFF_START, read_arff
@@ -13,7 +14,6 @@ from usps_srm.data.readers.content import decoding, read_content, refuse_other_f
 from usps_srm.data.readers.folder import read_folder
 from usps_srm.data.readers.libsvm import LIBSVM_ROW, read_libsvm
 from usps_srm.data.readers.table import read_table
-from usps_srm.errors import UserError
 
 
 def read_examples(

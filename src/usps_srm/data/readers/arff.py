@@ -3,12 +3,12 @@
 import re
 from itertools import chain
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.examples import Examples, Part
 from usps_srm.data.readers.cells import Row
 from usps_srm.data.readers.content import decoding, text_lines
 from usps_srm.data.readers.layout import LABEL_NAMES
 from usps_srm.data.readers.table import read_rows
-from usps_srm.errors import UserError
 
 ARFF_START = re.compile(rb"(?i)(\xef\xbb\xbf)?(\s|%[^\r\n]*[\r\n])*+@relation\s")
 

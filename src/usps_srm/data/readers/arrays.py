@@ -5,12 +5,12 @@ import re
 
 import numpy as np
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.examples import Examples, Part
 from usps_srm.data.limits import MAX_IMAGES, check_limit, check_size
 from usps_srm.data.numerals import is_missing
 from usps_srm.data.pixels import as_squares
 from usps_srm.data.readers.binary import Arrays
-from usps_srm.errors import UserError
 
 _IMAGE_WORDS = {"x", "images", "image", "imgs", "data", "pixels", "features", "inputs", "fea"}
 _LABEL_WORDS = {"y", "labels", "label", "target", "targets", "gnd"}

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.numerals import parse_number
-from usps_srm.errors import UserError
 
 # In order of precedence: a comma may be decimal, and a space may pad any other separator.
 SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars", ",": "commas", " ": "spaces"}

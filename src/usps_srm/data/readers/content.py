@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from usps_srm.common.errors import UserError
 from usps_srm.data import limits
 from usps_srm.data.limits import check_bytes, check_limit
-from usps_srm.errors import UserError
 
 ZIP_MAGIC = b"PK\x03\x04"
 FORMS = "We read CSV, TSV, ESL, LIBSVM, ARFF, IDX, MATLAB, .npz, HDF5 and folders of images."

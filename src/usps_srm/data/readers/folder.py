@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.examples import Examples
 from usps_srm.data.limits import MAX_IMAGES, MAX_PIXELS, MAX_SIDE, check_limit
 from usps_srm.data.pixels import resize
 from usps_srm.data.readers.content import decoding
-from usps_srm.errors import UserError
 
 # Named, since Pillow hands some other formats to outside programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "PPM", "WEBP")

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.examples import is_square, square_side
 from usps_srm.data.numerals import is_missing, parse_number
 from usps_srm.data.readers.arrays import is_one_hot
 from usps_srm.data.readers.cells import Row
 from usps_srm.data.readers.content import FORMS
-from usps_srm.errors import UserError
 
 LABEL_NAMES = ("label", "labels", "class", "target", "digit", "y")  # in order of precedence
 _ROW_NUMBER_NAME = re.compile(r"unnamed: ?\d+(\.\d+)?|index|id|row|rownames?|\.\.\.1|#")

@@ -8,6 +8,7 @@ from statistics import mode
 
 import numpy as np
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.examples import Examples, Part
 from usps_srm.data.limits import check_size
 from usps_srm.data.numerals import is_missing, parse_number, plain_spelling
@@ -15,7 +16,6 @@ from usps_srm.data.readers.arrays import as_labels
 from usps_srm.data.readers.cells import SEPARATORS, Row, find_separator, split_rows
 from usps_srm.data.readers.content import text_lines
 from usps_srm.data.readers.layout import Layout, filled_width, find_layout, is_data
-from usps_srm.errors import UserError
 
 _ADVICE = "Say where the labels are: label_column=first, last or NAME (check: --label-column)."
 _CHANCE = 8  # a score that a pixel rarely reaches by chance

@@ -1,0 +1,1 @@
+"""What every other package uses: errors, result files, digests and where things are."""

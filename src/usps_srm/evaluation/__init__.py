@@ -1,1 +1,0 @@
-"""Folds, selection, statistics and the error table."""

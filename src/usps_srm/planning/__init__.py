@@ -1,1 +1,0 @@
-"""What to run: the config, the methods and their candidates. Quick to import."""

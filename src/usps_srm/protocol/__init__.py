@@ -1,0 +1,1 @@
+"""The protocol: folds, fitting a candidate, selection, statistics and the error table."""

@@ -1,0 +1,86 @@
+"""From a learner and a setting to an estimator."""
+
+import importlib.util
+import pkgutil
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sklearn.base import is_classifier
+
+from usps_srm.common.digests import digest
+from usps_srm.common.errors import UserError
+from usps_srm.estimators.base import Classifier
+from usps_srm.estimators.graded import GradedClassifier
+from usps_srm.protocol.records import Learner, Setting
+
+# What the training loop takes. A user's code gets the other settings.
+LOOP_SETTINGS = {
+    "torch": ("learning_rate", "batch_size"),
+    "penalty": ("learning_rate", "gamma", "strength", "sigma", "epochs", "optimizer"),
+}
+
+
+def build(learner: Learner, setting: Setting, root: Path = Path()) -> Classifier:
+    """`root` is the folder from which a user's code is found."""
+    try:
+        if learner.kind == "sklearn":
+            arguments = {name: _with_class_numbers(value) for name, value in setting.items()}
+            return _graded(_import_own(learner.own, root)(**arguments), setting)
+        make = partial(pkgutil.resolve_name(learner.estimator), **learner.fixed)
+        if learner.kind == "built_in":
+            estimator = make(**setting)
+            return estimator if isinstance(estimator, Classifier) else _graded(estimator, setting)
+        loop = {k: v for k, v in setting.items() if k in LOOP_SETTINGS[learner.kind]}
+        others = {k: v for k, v in setting.items() if k not in loop}
+        own = _import_own(learner.own, root)
+        if learner.kind == "torch":
+            return make(module=own, arguments=others, **loop)
+        return make(penalty=partial(own, **others), **loop)
+    except Exception as error:  # a user's code may raise anything
+        name = learner.own or learner.estimator
+        raise UserError(f"cannot build {name} with {setting}: {error!r}") from error
+
+
+def _graded(classifier: Any, setting: Setting) -> GradedClassifier:
+    if not is_classifier(classifier):
+        raise TypeError("it is not a classifier")
+    if hasattr(classifier, "_parameter_constraints"):
+        classifier._validate_params()  # scikit-learn would wait until `fit`
+    if "random_state" in classifier.get_params() and "random_state" not in setting:
+        classifier.set_params(random_state=None)  # so that the run's seed takes its place
+    return GradedClassifier(classifier)
+
+
+def _with_class_numbers(value: Any) -> Any:
+    """Settings travel as JSON, which turns the keys of a `class_weight` into text."""
+    if not isinstance(value, dict):
+        return value
+    return {int(key) if str(key).isdecimal() else key: item for key, item in value.items()}
+
+
+def _import_own(source: str, root: Path) -> Any:
+    """`module.Class`, or `file.py:name`."""
+    path, _, name = source.rpartition(":")
+    file = (root / path).resolve()
+    _search(root.resolve())
+    if file.suffix != ".py":
+        return pkgutil.resolve_name(source)
+    _search(file.parent)  # it may import the files beside it
+    module = f"usps_srm_own_{digest(bytes(file) + file.read_bytes())}"
+    if module not in sys.modules:
+        spec = importlib.util.spec_from_file_location(module, file)
+        assert spec and spec.loader
+        sys.modules[module] = importlib.util.module_from_spec(spec)
+        try:
+            spec.loader.exec_module(sys.modules[module])
+        except BaseException:
+            del sys.modules[module]
+            raise
+    return getattr(sys.modules[module], name)
+
+
+def _search(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))

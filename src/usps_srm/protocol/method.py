@@ -1,0 +1,49 @@
+"""How a file in `usps_srm/methods/` describes a row of the table."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from usps_srm.protocol.settings import LENET
+
+LEARNING_RATES = [0.02, 0.01]  # offered alike to every row of the 1991 network
+SECOND_ORDER_COST = 6  # times that of a pass of Adam
+
+Family = Literal["paper", "theory", "modern", "own"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    about: str  # a few words for the report
+    # An import path, which spares planning the import; or a class written in the method's file.
+    estimator: str | type
+    grid: dict[str, list[Any]]  # the default candidates. A tie goes to the first: simpler ones lead
+    settings: dict[str, Any] = field(default_factory=dict)  # their types, and others that it takes
+    family: Family = "theory"
+    paper_pct: float | None = None
+    base: str | None = None  # the row on whose networks' features it is fitted
+    is_network: bool = False  # it takes `epochs`, and has features
+    is_committee: bool = False  # it pools the scores of the config's `committee_members`
+    uses_torch: bool = False  # it takes `device`
+    seeded: bool = True  # if not, one fit stands for every seed
+    shared: tuple[str, ...] = ()  # settings whose values one fit can sweep
+    together: int = 5  # folds or seeds in one job
+    seconds: float = 10  # rough cost of one fit on USPS; it sets priorities and time limits
+
+    @property
+    def estimator_path(self) -> str:
+        if isinstance(self.estimator, str):
+            return self.estimator
+        return f"{self.estimator.__module__}.{self.estimator.__qualname__}"
+
+
+def lenet(grid: dict[str, list[Any]], **description: Any) -> Method:
+    """A row of the 1991 network. Each takes all of that network's settings."""
+    shared: dict[str, Any] = {
+        "grid": {"learning_rate": LEARNING_RATES} | grid,
+        "estimator": "usps_srm.estimators.LeNetClassifier",
+        "settings": LENET,
+        "family": "paper",
+        "is_network": True,
+        "uses_torch": True,
+    }
+    return Method(**shared | description)

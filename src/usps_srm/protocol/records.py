@@ -1,0 +1,196 @@
+"""What a run stores beside its arrays."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, computed_field, field_validator
+
+from usps_srm.common.storage import read_record, reading, write_record
+
+Setting = dict[str, Any]  # one candidate
+Curves = dict[str, list[float]]  # one value a pass
+
+# Format 1 named a module of its own where we name a `Learner`.
+_FORMAT_1_LEARNERS = {
+    **dict.fromkeys(("backprop", "weight_decay", "double_backprop", "smoothing"), "LeNet"),
+    "local_srm": "LocalRidge",
+    "local_srm_pointwise": "PointwiseRidge",
+    "knn": "Knn",
+    "nadaraya_watson": "NadarayaWatson",
+    "max_margin": "MaxMargin",
+    "modern_cnn": "ModernCnn",
+    "own_torch": "Module",
+}
+
+
+class Record(BaseModel):
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with reading(path):
+            return cls.model_validate(read_record(path))
+
+    def save(self, path: Path) -> None:
+        write_record(path, self.model_dump())
+
+
+class DataSummary(Record):
+    dataset: str
+    train_count: int
+    test_count: int
+    classes: list[str]
+    train_class_counts: list[int]
+    source_side: int
+    pixel_range: tuple[float, float]
+    split: str | None  # where the test digits came from, if not from a file given for them
+    checksum: str
+    warnings: list[str]
+    is_pooled: bool = False
+    unused_count: int = 0  # training digits that `train_size` leaves out
+
+    @property
+    def has_papers_test_set(self) -> bool:
+        return self.dataset == "usps" and not self.is_pooled
+
+
+class Learner(Record):
+    """With a setting, all that it takes to build a method's estimator."""
+
+    estimator: str = ""  # an import path
+    kind: Literal["built_in", "sklearn", "torch", "penalty"] = "built_in"
+    own: str = ""  # a user's class or function, of that kind
+    fixed: Setting = {}  # what the config sets for all candidates
+
+
+class Facts(Record):
+    """Of the job that made a fit."""
+
+    started: float
+    seconds: float
+    epochs: int
+    device: str
+    commit: str
+    machine: str
+    versions: dict[str, str]
+
+    def share(self, seconds: float) -> dict[str, Any]:
+        """These facts, for a part of the job that took `seconds`."""
+        return self.model_dump(include=set(Facts.model_fields)) | {"seconds": seconds}
+
+
+class TrialRecord(Record):
+    number: int  # a fold or a seed
+    curves: Curves
+    diverged: bool
+
+
+class FitRecord(Facts):
+    """Of a `validate` or `fit` job."""
+
+    learner: Learner
+    settings: list[Setting]
+    requested: list[Setting] = []  # in validation: the settings before any had to shrink
+    trials: list[TrialRecord]
+
+    @property
+    def members(self) -> list[str]:
+        """Of a committee."""
+        return self.settings[0].get("members", []) if self.learner.kind == "built_in" else []
+
+    @field_validator("learner", mode="before")
+    @classmethod
+    def _from_format_1(cls, learner: Any) -> Any:
+        if not isinstance(learner, str):
+            return learner
+        name = _FORMAT_1_LEARNERS.get(learner)
+        return {
+            "estimator": f"usps_srm.estimators.{name}Classifier" if name else "",
+            "kind": learner.removeprefix("own_") if learner.startswith("own_") else "built_in",
+        }
+
+
+class Candidate(Facts):
+    setting: Setting
+    label: str
+    key: str  # names the folder of its final fits
+    job: str  # names the folder of its validation
+    curves: Curves  # means over the folds
+    errors: int
+    error_pct: float
+    fold_error_pct: list[float]
+    behind_pct: float
+    behind_se_pct: float
+    status: Literal["ok", "guessing", "diverged"]
+    chosen: bool
+
+
+class Selection(Record):
+    method: str
+    candidates: list[Candidate]
+
+    @property
+    def chosen(self) -> Candidate:
+        return next(candidate for candidate in self.candidates if candidate.chosen)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def setting(self) -> Setting:
+        return self.chosen.setting
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def label(self) -> str:
+        return self.chosen.label
+
+
+class SeedResult(Facts):
+    seed: int
+    errors: int
+    error_pct: float
+    file: str  # its fit, from the method's folder
+    curves: Curves
+
+
+class Result(Selection):
+    """A selection, and how its winner did on the test digits."""
+
+    family: str
+    base: str | None
+    paper_pct: float | None
+    dataset: str
+    data_checksum: str
+    test_count: int
+    errors: float
+    error_pct: float
+    seed_sd_pct: float | None
+    ci_low_pct: float
+    ci_high_pct: float
+    seeds: list[SeedResult]
+
+    @property
+    def fits(self) -> list[Facts]:
+        return [*self.candidates, *self.seeds]
+
+
+class Provenance(Record):
+    name: str
+    dataset: str
+    data_checksum: str
+    commits: list[str]
+    devices: list[str]
+    machine: str
+    versions: dict[str, str]
+
+
+class UsedConfig(Record, extra="allow"):
+    """What readers need of config.yaml. Unlike `Config`, it asks for no file to exist."""
+
+    name: str
+    methods: list[str]
+    studies: list[str]
+    epochs: int
+    folds: int
+    own_methods: dict[str, dict[str, Any]]
+    grids: dict[str, dict[str, list[Any]]]
+    split: str = "official"
+    train_size: int | None = None
+    committee_members: list[str] = []

@@ -1,0 +1,106 @@
+"""Running a learner on some folds or seeds, and getting one of those models back."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from usps_srm.common.errors import UserError
+from usps_srm.data.digits import Digits, as_rows
+from usps_srm.estimators.trial import History, Trial
+from usps_srm.protocol.building import build
+from usps_srm.protocol.fits import Fits
+from usps_srm.protocol.provenance import surroundings
+from usps_srm.protocol.records import FitRecord, Learner, Setting, TrialRecord
+
+
+def run_trials(
+    learner: Learner,
+    settings: list[Setting],
+    digits: Digits,
+    trials: dict[int, Trial],
+    images: dict[int, np.ndarray],
+    bases: dict[int, Fits],
+) -> Fits:
+    """Fit one model a trial, which all `settings` share, and score that trial's `images`.
+
+    With `bases`, a trial works on the features of the network that has its number.
+    """
+    estimator, device = build(learner, settings[0]), _device_type(learner)
+    queries = {number: as_rows(own) for number, own in images.items()}
+    started = time.time()
+    with _explaining_refusals(learner, settings[0]):
+        if bases:
+            models = {}
+            for n, trial in trials.items():
+                network = restore(bases[n], n, device)
+                X, y = network.transform(digits.rows[trial.rows]), digits.labels[trial.rows]
+                [models[n]] = estimator._fit_each(X, y, [Trial(np.arange(len(X)), trial.seed)])
+                queries[n] = network.transform(queries[n])
+        else:
+            fitted = estimator._fit_each(digits.rows, digits.labels, list(trials.values()))
+            models = dict(zip(trials, fitted, strict=True))
+        scores = {n: m._sweep(queries[n], settings).astype(np.float32) for n, m in models.items()}
+
+    record = FitRecord(
+        learner=learner,
+        settings=settings,
+        epochs=getattr(estimator, "epochs", 0),
+        device=device,
+        started=started,
+        seconds=time.time() - started,
+        trials=[
+            TrialRecord(
+                number=n, curves=getattr(m, "curves_", {}), diverged=getattr(m, "diverged_", False)
+            )
+            for n, m in models.items()
+        ],
+        **surroundings(),
+    )
+    weights = {n: m._weights() for n, m in models.items() if hasattr(m, "_weights")}
+    return Fits(record, scores, weights)
+
+
+def restore(fits: Fits, number: int, device: str = "cpu", root: Path = Path()) -> Any:
+    """One trial's network, from its weights."""
+    trial, classes = fits.trials[number], fits.scores[number].shape[-1]
+    network = _template(fits, number, device, root)
+    try:
+        return network._restore(
+            fits.weights[number], classes, History(trial.curves, trial.diverged)
+        )
+    except RuntimeError as error:
+        name = fits.record.learner.own or fits.record.learner.estimator
+        raise UserError(f"{name} has changed: its stored weights no longer fit. {error}") from error
+
+
+def refit(fits: Fits, seed: int, X: np.ndarray, y: np.ndarray, root: Path = Path()) -> Any:
+    """One seed of a `fit` job, for an estimator that has no array form."""
+    with _explaining_refusals(fits.record.learner, fits.record.settings[0]):
+        return _template(fits, seed, "cpu", root).fit(X, y)
+
+
+def _template(fits: Fits, seed: int, device: str, root: Path) -> Any:
+    estimator = build(fits.record.learner, fits.record.settings[0], root)._with_seed(seed)
+    placed = {"device": device, "epochs": fits.record.epochs}
+    return estimator.set_params(**{k: v for k, v in placed.items() if hasattr(estimator, k)})
+
+
+def _device_type(learner: Learner) -> str:
+    if learner.fixed.get("device", "cpu") == "cpu":  # spares those that need no torch its import
+        return "cpu"
+    from usps_srm.estimators.devices import resolve_device
+
+    return resolve_device(learner.fixed["device"]).type
+
+
+@contextmanager
+def _explaining_refusals(learner: Learner, setting: Setting) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:  # how scikit-learn says that a setting does not suit the data
+        name = learner.own or learner.estimator
+        raise UserError(f"{name} with {setting} fails on these digits: {error}") from error

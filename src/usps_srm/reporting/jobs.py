@@ -1,0 +1,28 @@
+"""Draw the figures, and write the one page that holds all of a run's results."""
+
+from pathlib import Path
+
+from usps_srm.common.storage import write_text
+from usps_srm.reporting import method_figures
+from usps_srm.reporting.drawing import draw
+from usps_srm.reporting.page import render_page
+from usps_srm.reporting.results import Results
+from usps_srm.reporting.study import load_study
+from usps_srm.reporting.summary import all_findings, to_markdown
+from usps_srm.runs.folder import Run
+
+
+def plot_methods(folder: Path, figures: list[Path]) -> None:
+    results = Results.load(Run(folder))
+    for path in figures:
+        draw(path, getattr(method_figures, path.stem), results)
+
+
+def plot_study(folder: Path, study: str, figure: Path) -> None:
+    draw(figure, load_study(study).plot, Results.load(Run(folder), [study]))
+
+
+def write_page(folder: Path, studies: list[str], page: Path, findings: Path) -> None:
+    results = Results.load(Run(folder), studies)
+    write_text(page, render_page(results))
+    write_text(findings, to_markdown(all_findings(results)))
