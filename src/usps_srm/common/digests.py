@@ -1,5 +1,6 @@
 """Digests of content. Unlike time stamps, they survive a copy and notice an older file moved in."""
 
+import ast
 import hashlib
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,20 @@ MAX_BYTES = 1 << 30  # of a file whose content is read
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:LENGTH]
+
+
+@cache
+def source_digest(source: bytes) -> str:
+    """Of Python code, without its comments, docstrings and layout."""
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError):  # whoever imports it will say so
+        return digest(source)
+    for node in ast.walk(tree):
+        has_body = isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef)
+        if has_body and ast.get_docstring(node) is not None:  # type: ignore[arg-type]
+            del node.body[0]  # type: ignore[attr-defined]
+    return digest(ast.unparse(tree).encode())
 
 
 def content_version(path: Path) -> str | None:
