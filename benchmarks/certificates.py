@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from mnist import load_mnist
 
-from usps_srm.certification.candidates import STEPS
-from usps_srm.certification.certified import at_random
-from usps_srm.certification.compression import certify_compression
-from usps_srm.certification.pac_bayes import certify_learnt_prior, certify_structures
+from usps_srm.studies.certificates.candidates import STEPS
+from usps_srm.studies.certificates.certified import at_random
+from usps_srm.studies.certificates.compression import certify_compression
+from usps_srm.studies.certificates.pac_bayes import certify_learnt_prior, certify_structures
 
 TRAIN_COUNT = 7291
 

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from usps_srm.studies.capacity import study_capacity
+from usps_srm.studies.capacity.jobs import study_capacity
 
 
 @pytest.fixture(scope="module")

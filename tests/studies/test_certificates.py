@@ -9,18 +9,18 @@ from scipy.stats import norm
 from sklearn.datasets import load_digits
 from sklearn.kernel_ridge import KernelRidge as TheirKernelRidge
 
-from usps_srm.certification import compression, tables
-from usps_srm.certification.candidates import ELEMENTS, KERNELS
-from usps_srm.certification.certified import at_random, halves
-from usps_srm.certification.edges import edge_features, upright
-from usps_srm.certification.held_out import certify_backprop, certify_modern_local
-from usps_srm.certification.local import certify_balls
-from usps_srm.certification.noisy_network import BIAS_INPUT, GAIN, NoisyNetwork, catoni
-from usps_srm.certification.pac_bayes import certificate, certify_learnt_prior
-from usps_srm.certification.pick_to_learn import KernelRidge, pick
-from usps_srm.certification.two_sample import discrepancy_test
 from usps_srm.data.digits import Digits
 from usps_srm.data.pixels import to_images
+from usps_srm.studies.certificates import compression, scoring
+from usps_srm.studies.certificates.candidates import ELEMENTS, KERNELS
+from usps_srm.studies.certificates.certified import at_random, halves
+from usps_srm.studies.certificates.edges import edge_features, upright
+from usps_srm.studies.certificates.held_out import certify_backprop, certify_modern_local
+from usps_srm.studies.certificates.local import certify_balls
+from usps_srm.studies.certificates.noisy_network import BIAS_INPUT, GAIN, NoisyNetwork, catoni
+from usps_srm.studies.certificates.pac_bayes import certificate, certify_learnt_prior
+from usps_srm.studies.certificates.pick_to_learn import KernelRidge, pick
+from usps_srm.studies.certificates.two_sample import discrepancy_test
 from usps_srm.theory.certificates import compression_bound, kl_inverse, pac_bayes_bound
 
 
@@ -186,14 +186,14 @@ def test_the_two_sample_test_keeps_its_level_and_sees_a_shift():
     ],
 )
 def test_only_a_whole_interval_above_a_pooled_certificate_flags_it(split, errors, standing):
-    row = tables.scored({"split": split, "certificate_pct": 2.0}, np.arange(2000)[None] < errors)
+    row = scoring.scored({"split": split, "certificate_pct": 2.0}, np.arange(2000)[None] < errors)
     assert row["standing"] == standing
 
 
 @pytest.mark.slow
 def test_the_large_study_makes_every_row_on_both_splits_from_a_users_digits(tmp_path):
     project = Project.create(tmp_path, methods=[], studies=["certificates"], study_size="large")
-    project.edit("src/usps_srm/certification/candidates.py", "STEPS = 400", "STEPS = 40")
+    project.edit("src/usps_srm/studies/certificates/candidates.py", "STEPS = 400", "STEPS = 40")
     project.run("results/tiny/report.html")
     table = pd.read_csv(project.results / "studies/certificates.csv")
     kinds = ["held_out", "held_out", "pac_bayes", "pac_bayes", "held_out", "compression"]
@@ -206,6 +206,6 @@ def test_the_large_study_makes_every_row_on_both_splits_from_a_users_digits(tmp_
     assert (free["certificate_pct"] > unpaid).all()
     elements = pd.read_csv(project.results / "studies/certified_structures.csv")
     assert len(elements) == 2 * len(ELEMENTS)
-    picks = elements.groupby(["split", "structure"])[list(tables.PICKS)].sum()
+    picks = elements.groupby(["split", "structure"])[list(scoring.PICKS)].sum()
     assert (picks == 1).all(axis=None)
     assert "nan" not in (project.results / "findings.md").read_text().split()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from usps_srm.studies.convergence import CHANCE_OF_ONE, convergence_table
+from usps_srm.studies.convergence.jobs import CHANCE_OF_ONE, convergence_table
 
 
 @pytest.fixture(scope="module")

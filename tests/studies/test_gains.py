@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 from projects import DEFAULTS
 
-from usps_srm.measurements.gain_cells import CELLS, NETWORKS, RIVALS, Cell
-from usps_srm.measurements.gain_tables import ScoredCell, controls_table, gains_table
 from usps_srm.protocol.records import DataSummary
-from usps_srm.reporting.gain_findings import SUSPECTS, findings
 from usps_srm.reporting.results import Results
 from usps_srm.studies.gains import steps
+from usps_srm.studies.gains.cells import CELLS, NETWORKS, RIVALS, Cell
+from usps_srm.studies.gains.findings import SUSPECTS, findings
+from usps_srm.studies.gains.scoring import ScoredCell, controls_table, gains_table
 from usps_srm.workflow.config import read_config
 from usps_srm.workflow.plan import Plan
 
@@ -91,9 +91,9 @@ def test_no_fit_reads_test_labels_or_the_other_split_and_each_has_ten_seeds():
     fits = [step for step in steps(Plan(read_config(DEFAULTS))) if "cell" in step.settings]
     assert len(fits) == len(CELLS) * len(NETWORKS)
     for step in fits:
-        assert {path.name for path in step.inputs().values()} == {"train.npz", "test_images.npz"}
+        assert {path.name for path in step.inputs.values()} == {"train.npz", "test_images.npz"}
         is_pooled = step.settings["cell"].is_pooled
-        assert all(("pooled" in path.parts) == is_pooled for path in step.inputs().values())
+        assert all(("pooled" in path.parts) == is_pooled for path in step.inputs.values())
         assert step.settings["seeds"] == 10
 
 
@@ -103,7 +103,7 @@ def test_watching_the_test_images_changes_no_answer():
 
     from usps_srm.data.digits import Digits
     from usps_srm.data.pixels import to_images
-    from usps_srm.measurements.gain_fits import fit_cell
+    from usps_srm.studies.gains.jobs import fit_cell
 
     images, labels = to_images(load_digits().images, (0, 16)), load_digits().target
     problem = (
@@ -126,9 +126,7 @@ def test_watching_the_test_images_changes_no_answer():
 def test_the_study_runs_and_its_first_cell_is_the_table(finished, tmp_path):
     project = finished.copy(tmp_path)
     project.configure(studies=["gains"])
-    project.edit(
-        "src/usps_srm/measurements/gain_cells.py", "Cell(1, epochs=2,", "Cell(1, epochs=5,"
-    )
+    project.edit("src/usps_srm/studies/gains/cells.py", "Cell(1, epochs=2,", "Cell(1, epochs=5,")
     project.run("results/tiny/report.html")
     gains = pd.read_csv(project.results / "studies/gains.csv")
     assert gains["method"].tolist() == ["backprop", *RIVALS] * 3

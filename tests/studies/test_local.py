@@ -6,8 +6,8 @@ from sklearn.linear_model import Ridge
 
 from usps_srm.common.storage import write_arrays
 from usps_srm.estimators import LocalRidgeClassifier, PointwiseRidgeClassifier
-from usps_srm.measurements.local import measure_criteria, measure_sizes, neighbourhood_sizes
-from usps_srm.studies.local import score_local
+from usps_srm.studies.local.measurements import measure_criteria, measure_sizes, neighbourhood_sizes
+from usps_srm.studies.local.scoring import score_local
 from usps_srm.theory.bounds import c0
 
 GRID = {"neighbours": [40, 20], "decay": [30, 3, 0.3]}

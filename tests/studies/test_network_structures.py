@@ -6,9 +6,9 @@ from sklearn.datasets import load_digits
 
 from usps_srm.common.storage import read_arrays, write_arrays
 from usps_srm.data.digits import Digits
-from usps_srm.measurements.network_structures import load_elements
 from usps_srm.protocol.records import Learner
-from usps_srm.studies.structures import measure_network_structures, score_structures
+from usps_srm.studies.structures.networks import load_elements, measure_network_structures
+from usps_srm.studies.structures.scoring import score_structures
 from usps_srm.workflow.jobs import validate
 
 FOLD = np.arange(500) % 2

@@ -3,7 +3,7 @@ import pytest
 
 from usps_srm.protocol.records import Result
 from usps_srm.protocol.scored import Scored
-from usps_srm.studies.rejection import error_after_rejecting, rejection_tables
+from usps_srm.studies.rejection.jobs import error_after_rejecting, rejection_tables
 
 
 def scored(method, wrong, confidence):

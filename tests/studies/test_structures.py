@@ -9,8 +9,7 @@ from sklearn.neural_network import MLPClassifier
 from usps_srm.common.errors import UserError
 from usps_srm.common.storage import write_arrays
 from usps_srm.data.digits import Digits
-from usps_srm.measurements.linear_machines import commonest_pair, margin_structure
-from usps_srm.measurements.structures import (
+from usps_srm.studies.structures.elements import (
     MOST_DIGITS,
     Machine,
     Split,
@@ -18,7 +17,10 @@ from usps_srm.measurements.structures import (
     make_splits,
     tabulate,
 )
-from usps_srm.studies.structures import fit_structures, score_structures, structure_picks
+from usps_srm.studies.structures.findings import structure_picks
+from usps_srm.studies.structures.jobs import fit_structures
+from usps_srm.studies.structures.linear_machines import commonest_pair, margin_structure
+from usps_srm.studies.structures.scoring import score_structures
 
 
 def bundled(count, classes):

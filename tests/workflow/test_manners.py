@@ -110,11 +110,11 @@ def test_editing_the_plots_retrains_nothing(finished, tmp_path):
     project = finished.copy(tmp_path)
     for module in (project.folder / "src/usps_srm/reporting").rglob("*.py"):
         edit(project, module)
-    project.edit("src/usps_srm/studies/structures.py", '"Percent"', '"In percent"')
+    project.edit("src/usps_srm/studies/structures/figure.py", '"Percent"', '"In percent"')
     run = project.run("results/tiny/figures/structures.png")
     assert set(run.jobs) == {"plot_structures"}
 
-    project.edit("src/usps_srm/studies/structures.py", "epochs=40", "epochs=4")
+    project.edit("src/usps_srm/studies/structures/jobs.py", "epochs=40", "epochs=4")
     planned = project.run("results/tiny/structures.csv", "--dry-run").output
     assert "fit_structures" in planned
     assert "rule measure_network_structures" not in planned

@@ -19,7 +19,7 @@ def plot_methods(folder: Path, figures: list[Path]) -> None:
 
 
 def plot_study(folder: Path, study: str, figure: Path) -> None:
-    draw(figure, load_study(study).plot, Results.load(Run(folder), [study]))
+    draw(figure, load_study(study).draw, Results.load(Run(folder), [study]))
 
 
 def write_page(folder: Path, studies: list[str], page: Path, findings: Path) -> None:

@@ -43,7 +43,7 @@ def render_page(results: Results) -> str:
         study = load_study(name)
         figure = show.figure(_pictures(run, study.figure), study.caption)
         template = environment.from_string(study.section)
-        html = template.render(shared | study.context(results), figure=figure)
+        html = template.render(shared | study.variables(results), figure=figure)
         study_sections.append((name, study.title, Markup(html)))
     return environment.get_template("report.html.j2").render(
         shared,

@@ -1,8 +1,9 @@
 """How a folder in `usps_srm/studies/` describes its steps, tables, figure and findings."""
 
 import importlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from usps_srm.common.errors import UserError
@@ -19,16 +20,36 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
+    """`plot`, `findings` and `context` name functions of `Results`, as package.module:name.
+
+    They are named and not imported, since every start of the workflow reads this description.
+    """
+
     title: str
     steps: Callable[[Plan], list[Step]]
     tables: tuple[str, ...]  # CSV files that its steps write, from the run's folder
     figure: str  # the name of what `plot` draws
-    plot: Callable[["Results"], "Figure"]
+    plot: str
     caption: str
-    findings: Callable[["Results"], Iterable["Finding"]] = lambda results: ()
+    findings: str = ""
     heading: str = "The theory"  # under which the findings stand
     section: str = "{{ figure }}"  # of the report, in Jinja. `studies` holds the tables, by stem
-    context: Callable[["Results"], dict[str, Any]] = lambda results: {}  # more for `section`
+    context: str = ""  # gives more variables for `section`
+
+    @property
+    def code(self) -> tuple[str, ...]:
+        """The modules of the functions that it names, for the `code` of a step that calls them."""
+        named = self.plot, self.findings, self.context
+        return tuple(sorted({name.partition(":")[0] for name in named if name}))
+
+    def draw(self, results: "Results") -> "Figure":
+        return resolve_name(self.plot)(results)
+
+    def find(self, results: "Results") -> list["Finding"]:
+        return list(resolve_name(self.findings)(results)) if self.findings else []
+
+    def variables(self, results: "Results") -> dict[str, Any]:
+        return resolve_name(self.context)(results) if self.context else {}
 
 
 def load_study(name: str) -> Study:

@@ -14,7 +14,7 @@ def all_findings(results: Results) -> dict[str, list[Finding]]:
         "Local against global": list(local_findings(results)),
     }
     for study in map(load_study, results.study_ids):
-        findings.setdefault(study.heading, []).extend(study.findings(results))
+        findings.setdefault(study.heading, []).extend(study.find(results))
     return {heading: group for heading, group in findings.items() if group}
 
 

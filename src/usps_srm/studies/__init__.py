@@ -1,1 +1,1 @@
-"""The studies. Each file here is one: its name is the id, and it sets `STUDY`."""
+"""One folder for each study. docs/interface.md says what it holds."""

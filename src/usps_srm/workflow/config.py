@@ -43,7 +43,8 @@ YIELDING = ("tangent_distance", "deformation", "committee")
 
 def study_ids() -> list[str]:
     """Each folder of `usps_srm/studies/` is a study."""
-    return [module.name for module in pkgutil.iter_modules([str(PACKAGE / "studies")])]
+    modules = pkgutil.iter_modules([str(PACKAGE / "studies")])
+    return [module.name for module in modules if module.ispkg]
 
 
 def _words(value: Any) -> Any:

@@ -1,1 +1,0 @@
-"""Machines that can be certified, for the `certificates` study. Only `tables` reads test labels."""

@@ -1,0 +1,151 @@
+"""Sections 6, 7 and 11 with bounds that guarantee something. See docs/certificates.md."""
+
+from pathlib import Path
+from typing import cast
+
+from usps_srm.reporting.study import Study
+from usps_srm.runs.paths import Paths
+from usps_srm.studies.certificates.candidates import STEPS
+from usps_srm.studies.pooling import pooled_split
+from usps_srm.workflow.plan import Plan
+from usps_srm.workflow.step import Step
+
+TABLES = {
+    "certificates": "studies/certificates.csv",
+    "structures": "studies/certified_structures.csv",
+    "local": "studies/certified_local.csv",
+    "premise": "studies/two_sample.csv",
+}
+QUICK_STEPS = 20
+
+
+def steps(plan: Plan) -> list[Step]:
+    run, own, is_large = plan.run, plan.config.split, plan.config.study_size == "large"
+    pooled, pooling = pooled_split(run, "certificates")
+    splits: dict[str, Paths] = {own: run} | ({} if own == "pooled" else {"pooled": pooled})
+    passes = {"epochs": plan.config.epochs}
+    effort = {"steps": QUICK_STEPS if plan.is_quick else STEPS}
+    machines = [
+        *([("held_out.certify_modern_local", 80, passes)] if is_large else []),
+        ("held_out.certify_backprop", 8, passes),
+        ("pac_bayes.certify_structures", 40, effort),
+        ("pac_bayes.certify_learnt_prior", 4, effort),
+        ("compression.certify_compression", 4, {}),
+        ("local.certify_neighbourhoods", 4, {}),
+    ]
+    jobs = {
+        split: [
+            *(machines if is_large or split == own else []),
+            ("two_sample.compare_parts", 4, {}),
+        ]
+        for split in splits
+    }
+    measured = [_step(run, split, splits[split], *job) for split in splits for job in jobs[split]]
+    scoring = Step(
+        f"{__name__}.scoring:score_certificates",
+        inputs={
+            "unscored": [cast(Path, step.outputs["unscored"]) for step in measured],
+            "test_labels": [data.test_labels_file for data in splits.values()],
+        },
+        settings={"splits": list(splits)},
+        outputs={name: run.folder / table for name, table in TABLES.items()},
+    )
+    return [pooling, *measured, scoring]
+
+
+def _step(
+    run: Paths, split: str, data: Paths, function: str, seconds: float, arguments: dict[str, int]
+) -> Step:
+    path = f"{__name__}.{function}"
+    name = f"{split}_{function.rpartition('.')[2].partition('_')[2]}"
+    return Step(
+        f"{__name__}.jobs:certify",
+        part=name,
+        inputs={"train": data.train_file, "test_images": data.test_images_file},
+        settings={"split": split, "function": path, "arguments": arguments},
+        outputs={"unscored": run.folder / f"studies/certificates/{name}.npz"},
+        code=(path,),
+        seconds=seconds,
+        memory_mb=1000,
+    )
+
+
+SECTION = """
+<p>A <i>certificate</i> is a ceiling on a machine's error rate that is worked out from the training
+digits alone. The paper's own ceiling, its <i>guaranteed risk</i>, needs the machine's capacity
+<i>h</i>, which for a network we can only guess from its number of weights. These later bounds need
+no <i>h</i>. Each row below, taken alone, is true with a chance of 95% or more. That pays for
+every choice that the run makes.</p>
+<p><b>The condition.</b> The training digits must be independent draws from one source, and the
+promise is about new digits from that same source. If the test digits come from another, a sound
+certificate can lie under the test error. In the <i>pooled</i> split, training and test digits are
+shuffled together and split anew, so there they are drawn alike.</p>
+{% if data.dataset == "usps" %}
+<p><b>What is not paid for.</b> The recipes of the 1991 and the modern network were developed on
+these same digits, and pilots of all three bounds saw them too.</p>
+{% endif %}
+{% if studies.certificates.repeats.max() %}
+<aside><p><b>{{ studies.certificates.repeats.max() }} training images repeat another.</b> If they
+are copies, they are not independent draws, and the certificates may be too low.</p></aside>
+{% endif %}
+{{ figure }}
+<div class="scroll"><table class="wide">
+<thead><tr><th>Machine</th><th>What is promised, and why</th><th class="n">Its error on the
+certifying digits (%)</th><th class="n">Certificate (%)</th>
+<th class="n">Test error (%)</th></tr></thead>
+<tbody>
+{% for row in studies.certificates | rows %}
+{% if loop.changed(row.split) %}
+<tr class="group"><th colspan="5">The {{ row.split }} split</th></tr>
+{% endif %}
+<tr><td>{{ machines[row.machine] | capitalize }}<br><small>{{ row.setting or "" }}</small></td>
+<td><b>{{ kinds[row.kind].name }}.</b> {{ kinds[row.kind].promise.format(**row)
+if row.certificate_pct < 100 else "Nothing: these digits do not bound its error." }}</td>
+<td class="n">{{ row.empirical_pct | number }}</td>
+<td class="n"><b>{{ row.certificate_pct | number }}</b></td>
+<td class="n">{{ row.test_error_pct | number }}<br><small>{{ row.test_low_pct | number }} to
+{{ row.test_high_pct | number }}</small>
+{% if row.standing != "consistent" %}<br><small class="{{ "no" if row.standing == "flagged"
+else "mixed" }}">certificate {{ row.standing }}</small>{% endif %}</td></tr>
+{% endfor %}
+</tbody></table></div>
+<p>The lower panels carry out the paper's <i>structural risk minimisation</i> with a bound that
+works. A <i>structure</i> is a sequence of machines of growing capacity, and the principle takes the
+one with the least bound. The rings show what the certificate, held-out digits and the paper's bound
+each take. The noisy networks and the kernel machine read fixed edge detectors, which we designed
+on MNIST's test digits. So their certificates do not hold for a run on those.</p>
+<details><summary>Certificates for the neighbourhood of each test digit</summary>
+<p>Around each test digit, take the ball that holds its nearest training digits, and answer with
+their commonest class. The certificate bounds that answer's error rate on new digits that fall in
+the same ball. It does not bound the chance of misreading the digit at the centre. It holds for any
+one ball, not for all at once, so the means and medians here are summaries and not promises.</p>
+<div class="scroll"><table class="wide">
+<thead><tr><th>Split</th><th>Neighbours</th><th class="n">Error in the ball (%)</th>
+<th class="n">Mean certificate (%)</th><th class="n">Median (%)</th>
+<th class="n">Error at the centres (%)</th></tr></thead>
+<tbody>
+{% for row in studies.certified_local | rows %}
+<tr><td>{{ row.split }}</td>
+<td>{{ row.neighbours | number(".0f") }}
+{{ " on average, chosen for each digit" if row.is_chosen }}</td>
+<td class="n">{{ row.empirical_pct | number }}</td>
+<td class="n">{{ row.certificate_pct | number(".1f") }}</td>
+<td class="n">{{ row.median_certificate_pct | number(".1f") }}</td>
+<td class="n">{{ row.test_error_pct | number }}</td></tr>
+{% endfor %}
+</tbody></table></div></details>
+"""
+
+STUDY = Study(
+    title="Certificates",
+    steps=steps,
+    tables=tuple(TABLES.values()),
+    figure="certificates",
+    plot=f"{__name__}.figure:plot",
+    caption="Above: for each machine, the paper's bound, its certificate and its test error. "
+    "Below: the certificate along each of section 8's structures.",
+    findings=f"{__name__}.findings:findings",
+    heading="Guarantees",
+    section=SECTION,
+    context=f"{__name__}.findings:context",
+)

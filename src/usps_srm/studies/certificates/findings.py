@@ -1,0 +1,148 @@
+"""What the `certificates` study's tables say, and the words for its machines and bounds."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from usps_srm.reporting.findings import Finding, Tone, holds
+from usps_srm.reporting.results import Results
+from usps_srm.studies.certificates.candidates import DELTA
+
+
+class Kind(NamedTuple):
+    name: str
+    promise: str  # filled from a row of the table
+
+
+KINDS = {
+    "held_out": Kind(
+        "Held-out",
+        "The error of this one machine, because it never saw the {n} digits that certify it.",
+    ),
+    "pac_bayes": Kind(
+        "PAC-Bayes",
+        "The error when new random weights are drawn for each digit, because training on {n} "
+        "digits moved their distribution only {complexity:.0f} nats from its start, the prior.",
+    ),
+    "compression": Kind(
+        "Compression",
+        "The error of this one machine, because it rests on {complexity:.0f} of the {n} digits "
+        "and reads all the others rightly.",
+    ),
+}
+MACHINES = {
+    "modern_local": "local fits on a modern network, trained on half",
+    "backprop": "the 1991 network, trained on half",
+    "noisy_network": "a noisy network whose prior saw no digits",
+    "noisy_network_learnt_prior": "a noisy network whose prior was learnt on half",
+    "mean_of_learnt_prior": "that prior's network without noise",
+    "kernel_ridge": "a kernel machine on picked digits",
+}
+PICKERS = {
+    "picked_by_certificate": "the certificate",
+    "picked_by_validation": "validation",
+    "picked_by_vc_bound": "the paper's bound",
+}
+# Named beforehand: quoting the least of several certificates would be one more choice to pay for.
+HEADLINES = ("modern_local", "backprop", "noisy_network", "kernel_ridge")
+NEARLY_AS_GOOD_PCT = 0.5
+
+
+def own_split(table: pd.DataFrame) -> pd.DataFrame:
+    """The run's own comes first."""
+    return table[table["split"] == table["split"].iloc[0]]
+
+
+def findings(results: Results) -> Iterator[Finding]:
+    studies = results.studies
+    yield _guarantees(own_split(studies["certificates"]), results.guessing_pct)
+    yield _choice(own_split(studies["certified_structures"]))
+    yield _local(own_split(studies["certified_local"]), results.guessing_pct)
+    for split, tests in studies["two_sample"].groupby("split", sort=False):
+        table = studies["certificates"]
+        yield _premise(str(split), tests, table[table["split"] == split])
+
+
+def _guarantees(table: pd.DataFrame, guessing_pct: float) -> Finding:
+    shown = table[table["machine"].isin(HEADLINES)].drop_duplicates("kind")
+    evidence = "; ".join(
+        f"{row.certificate_pct:.2f}% for {MACHINES[row.machine]} ({KINDS[row.kind].name})"
+        for row in shown.itertuples()
+    )
+    useful = int((table["certificate_pct"] < guessing_pct).sum())
+    return _finding(
+        "Can later bounds guarantee a small error for all classes at once?",
+        "section 6",
+        f"Each with a chance of 95%, they promise at most {evidence}. "
+        f"The paper's bound gives these networks {table['paper_bound_pct'].min():.0f}% or more.",
+        f"{useful} of {len(table)} certificates beat guessing",
+        holds(*(table["certificate_pct"] < guessing_pct))[1],
+    )
+
+
+def _choice(table: pd.DataFrame) -> Finding:
+    errors = pd.DataFrame(
+        {pick: table[table[pick]].set_index("structure")["test_error_pct"] for pick in PICKERS}
+    )
+    evidence = "; ".join(
+        f"{name.replace('_', ' ')}: " + ", ".join(f"{error:.2f}%" for error in row)
+        for name, row in errors.iterrows()
+    )
+    behind = errors["picked_by_certificate"] - errors["picked_by_validation"]
+    is_near = behind <= NEARLY_AS_GOOD_PCT
+    return _finding(
+        "Does the least certificate pick as good a machine as validation does?",
+        "sections 7 and 8",
+        "The test errors of what {}, {} and {} pick are, for ".format(*PICKERS.values())
+        + f"{evidence}.",
+        f"Within half a point in {is_near.sum()} of {len(is_near)} structures",
+        holds(*is_near)[1],
+    )
+
+
+def _local(table: pd.DataFrame, guessing_pct: float) -> Finding:
+    [chosen] = table[table["is_chosen"]].itertuples()
+    is_useful = chosen.median_certificate_pct < guessing_pct
+    return _finding(
+        "Can the risk near one digit be guaranteed?",
+        "equation 15",
+        f"With the ball chosen for each test digit, the median certificate is "
+        f"{chosen.median_certificate_pct:.1f}%, at {chosen.neighbours:.0f} neighbours on average. "
+        f"Their answers misread {chosen.test_error_pct:.2f}% of the digits at their centres.",
+        *(("Yes", "yes") if is_useful else ("No better than guessing", "no")),
+    )
+
+
+def _premise(split: str, tests: pd.DataFrame, certificates: pd.DataFrame) -> Finding:
+    evidence = [
+        f"A two-sample test on the images gives p = {row.p_value:.2g}."
+        if row.test == "images"
+        else f"The 1991 network's test error less its held-out error is {row.statistic:+.2f} "
+        f"points (p = {row.p_value:.2g})."
+        for row in tests.itertuples()
+    ]
+    differ = tests["p_value"].min() < DELTA / len(tests)
+    if len(certificates):
+        under = (certificates["standing"] != "consistent").sum()
+        evidence.append(
+            f"{under} of {len(certificates)} certificates lie under the test error's 95% interval."
+        )
+        if under and split == "pooled":
+            evidence.append("They are flagged: on this split that should be rare.")
+        elif under and differ:
+            evidence.append("That breaks no promise: they speak of the training digits' source.")
+    return _finding(
+        f"Are the {split} split's test digits drawn like its training digits, as bounds assume?",
+        "section 2",
+        " ".join(evidence),
+        *(("No", "no") if differ else ("No difference shows", "yes")),
+    )
+
+
+def _finding(claim: str, source: str, evidence: str, verdict: str, tone: Tone) -> Finding:
+    return Finding(claim, source, evidence, verdict, tone, section="certificates")
+
+
+def context(results: Results) -> dict[str, Any]:
+    return {"kinds": KINDS, "machines": MACHINES}

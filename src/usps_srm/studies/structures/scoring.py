@@ -1,0 +1,36 @@
+"""The `structures` study's table, from its machines' predictions and the test labels."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from usps_srm.common.storage import read_arrays, write_table
+from usps_srm.data.digits import load_test_labels
+from usps_srm.protocol.statistics import gain_columns
+
+NAMES = {  # in the table's order: the paper's, then those on two classes
+    "architecture": "Hidden units",
+    "weight_decay": "Weight decay",
+    "smoothing": "Smoothing",
+    "margin": "Margin",
+    "linear_weight_decay": "Linear weight decay",
+    "linear_smoothing": "Linear smoothing",
+}
+GAINS = ["gain_pct", "gain_low_pct", "gain_high_pct", "gain_verdict"]
+
+
+def score_structures(unscored: list[Path], test_labels: Path, table: Path) -> None:
+    """On the test digits of each structure's classes, if there are any."""
+    labels, parts = load_test_labels(test_labels), {}
+    for predictions, record in map(read_arrays, unscored):
+        for name, saved in record.items():
+            rows = np.isin(labels, saved["classes"])
+            parts[name] = part = pd.DataFrame(saved["table"]).assign(test_n=rows.sum())
+            part[["test_error_pct", *GAINS]] = np.nan
+            if rows.any():
+                wrong = predictions[name][..., rows] != labels[rows]  # (elements, splits, n)
+                (validated,) = wrong[part["picked_by_validation"]]
+                part["test_error_pct"] = 100 * wrong.mean(axis=(1, 2))
+                part[GAINS] = pd.DataFrame([gain_columns(validated, own) for own in wrong])
+    write_table(table, pd.concat([parts[name] for name in NAMES if name in parts]))
