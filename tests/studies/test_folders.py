@@ -1,6 +1,8 @@
 """What keeps planning quick, and a change to a figure from refitting anything."""
 
+import importlib
 import inspect
+import re
 import subprocess
 import sys
 from pkgutil import resolve_name
@@ -9,23 +11,31 @@ import pytest
 from projects import DEFAULTS
 
 from usps_srm.reporting.study import load_study
-from usps_srm.runs.code import Sources
 from usps_srm.workflow.config import read_config, study_ids
 from usps_srm.workflow.plan import Plan
+
+
+def reached(modules):
+    """With all of ours that they import, late or not."""
+    found = set(modules)
+    for module in (waiting := list(found)):
+        source = inspect.getsource(importlib.import_module(module))
+        new = set(re.findall(r"^ *from (usps_srm\S*) import", source, re.MULTILINE)) - found
+        found |= new
+        waiting += new
+    return found
 
 
 @pytest.mark.parametrize("name", study_ids())
 def test_steps_are_offered_their_arguments_and_reach_no_code_of_the_report(name):
     study = load_study(name)
-    for step in study.steps(Plan(read_config(DEFAULTS))):
+    steps = study.steps(Plan(read_config(DEFAULTS)))
+    for step in steps:
         offered = {*step.inputs, *step.outputs, *step.settings}
         offered |= set() if step.seconds else {"folder"}  # a stored step belongs to no run
         assert set(inspect.signature(resolve_name(step.function)).parameters) <= offered
-    sources = Sources()
-    for step in study.steps(Plan(read_config(DEFAULTS))):
-        for code in (step.function.partition(":")[0], *step.code):
-            sources.add(code)
-    assert not [m for m in sources.texts if m in study.code or m.startswith("usps_srm.reporting")]
+    modules = reached(step.function.partition(":")[0] for step in steps)
+    assert not [m for m in modules if m in study.code or m.startswith("usps_srm.reporting")]
     assert all(callable(resolve_name(f)) for f in (study.plot, study.findings, study.context) if f)
 
 
