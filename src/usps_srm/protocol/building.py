@@ -1,18 +1,16 @@
 """From a learner and a setting to an estimator."""
 
-import importlib.util
 import pkgutil
-import sys
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sklearn.base import is_classifier
 
-from usps_srm.common.digests import digest
 from usps_srm.common.errors import UserError
 from usps_srm.estimators.base import Classifier
 from usps_srm.estimators.graded import GradedClassifier
+from usps_srm.own_code import load
 from usps_srm.protocol.records import Learner, Setting
 
 # What the training loop takes. A user's code gets the other settings.
@@ -27,14 +25,14 @@ def build(learner: Learner, setting: Setting, root: Path = Path()) -> Classifier
     try:
         if learner.kind == "sklearn":
             arguments = {name: _with_class_numbers(value) for name, value in setting.items()}
-            return _graded(_import_own(learner.own, root)(**arguments), setting)
+            return _graded(load(learner.own, root)(**arguments), setting)
         make = partial(pkgutil.resolve_name(learner.estimator), **learner.fixed)
         if learner.kind == "built_in":
             estimator = make(**setting)
             return estimator if isinstance(estimator, Classifier) else _graded(estimator, setting)
         loop = {k: v for k, v in setting.items() if k in LOOP_SETTINGS[learner.kind]}
         others = {k: v for k, v in setting.items() if k not in loop}
-        own = _import_own(learner.own, root)
+        own = load(learner.own, root)
         if learner.kind == "torch":
             return make(module=own, arguments=others, **loop)
         return make(penalty=partial(own, **others), **loop)
@@ -58,29 +56,3 @@ def _with_class_numbers(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     return {int(key) if str(key).isdecimal() else key: item for key, item in value.items()}
-
-
-def _import_own(source: str, root: Path) -> Any:
-    """`module.Class`, or `file.py:name`."""
-    path, _, name = source.rpartition(":")
-    file = (root / path).resolve()
-    _search(root.resolve())
-    if file.suffix != ".py":
-        return pkgutil.resolve_name(source)
-    _search(file.parent)  # it may import the files beside it
-    module = f"usps_srm_own_{digest(bytes(file) + file.read_bytes())}"
-    if module not in sys.modules:
-        spec = importlib.util.spec_from_file_location(module, file)
-        assert spec and spec.loader
-        sys.modules[module] = importlib.util.module_from_spec(spec)
-        try:
-            spec.loader.exec_module(sys.modules[module])
-        except BaseException:
-            del sys.modules[module]
-            raise
-    return getattr(sys.modules[module], name)
-
-
-def _search(folder: Path) -> None:
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
