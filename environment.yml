@@ -7,5 +7,6 @@ dependencies:
   - python=3.11
   - pip
   - pip:
-      # snakemake, torch, numpy, pandas, mlflow, pytest and the rest, as pinned in pyproject.toml
-      - --editable .[dev]
+      # snakemake, torch, numpy, pandas, mlflow, pytest and the rest, at the lock file's versions
+      - --constraint requirements.lock
+      - --editable .[cluster,dev]

@@ -90,8 +90,10 @@ def checkout(tmp_path):
     folder = Project.create(tmp_path / "before").folder
     borrowing_venv(folder / ".venv")
     shutil.copy(ROOT / "Makefile", folder)
-    for place in (folder, folder / ".venv"):
-        shutil.copy(ROOT / "pyproject.toml", place)
+    with (folder / ".venv/installed-from").open("wb") as stamp:
+        for name in ("pyproject.toml", "requirements.lock"):
+            stamp.write((ROOT / name).read_bytes())
+            shutil.copy(ROOT / name, folder)
     return folder.rename(tmp_path / "my checkout")
 
 

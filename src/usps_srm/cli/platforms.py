@@ -1,4 +1,4 @@
-"""The platforms for which our pins have wheels. `make` runs this file before it installs them.
+"""The platforms for which the locked versions have wheels. `make` runs this file first.
 
 It must parse under any Python 3, and import only the standard library.
 """
