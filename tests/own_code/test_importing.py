@@ -6,6 +6,7 @@ import py_compile
 import subprocess
 import sys
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -95,3 +96,20 @@ def test_objects_can_be_pickled_here_and_for_a_worker(write):
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     printed = subprocess.check_output(worker, input=pickle.dumps(made), env=environment)
     assert printed.strip() == b"Point(x=6)"
+
+
+@pytest.mark.parametrize("reader", ["pickle.load(open(P, 'rb'))", "joblib.load(P)"])
+def test_a_file_that_the_users_own_script_pickled_can_be_read(write, reader):
+    write({"net.py": f"import joblib, pickle\nP = 'saved.pkl'\ndef f(): return {reader}"})
+    write({"lab/parts.py": "class Scaler: factor = 7", "saved.pkl": "clab.parts\nScaler\n."})
+    assert load("net.py:f")().factor == 7
+    load("net.py:f")
+    assert "lab" not in sys.modules
+
+
+def test_an_archive_on_sys_path(write, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    write({"net.py": "import sys\nsys.path.insert(0, 'lib.zip')\nfrom zipped_helper import X"})
+    with ZipFile("lib.zip", "w") as archive:
+        archive.writestr("zipped_helper.py", "X = 8")
+    assert load("net.py:X") == 8

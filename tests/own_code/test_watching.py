@@ -3,10 +3,17 @@
 import json
 import py_compile
 import shutil
+import sqlite3
+from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
+import h5py
+import numpy as np
+import pandas as pd
 import pytest
+import torch
+from PIL import Image
 
 from usps_srm.own_code import changes, libraries, load, source_files, watching
 
@@ -87,3 +94,81 @@ def test_code_from_elsewhere_is_seen(write, monkeypatch, tmp_path, code):
     seen = seen_by()
     write({"lib/far.py": "X = 1"})
     assert changes(seen) == ["lib/far.py"]
+
+
+def _database(path):
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("create table digits (label)")
+
+
+def _hdf5(path):
+    with h5py.File(path, "w") as file:
+        file["x"] = [1]
+
+
+def _parquet(path):
+    pytest.importorskip("pyarrow")
+    pd.DataFrame({"x": [1]}).to_parquet(path)
+
+
+READERS = {
+    "import numpy; numpy.load(P, mmap_mode='r')": lambda path: np.save(path, [1]),
+    "import numpy; numpy.fromfile(P)": lambda path: np.save(path, [1]),
+    "import torch; torch.load(P)": lambda path: torch.save([1], path),
+    "import pandas; pandas.read_csv(P)": lambda path: Path(path).write_text("x\n1"),
+    "import pandas; pandas.read_parquet(P)": _parquet,
+    "import pyarrow.parquet as pq; pq.read_table(P)": _parquet,
+    "from PIL import Image; Image.open(P).close()": lambda p: Image.new("L", (1, 1)).save(p, "png"),
+    "import sqlite3; sqlite3.connect(P).close()": _database,
+    "import sqlite3; sqlite3.connect(f'file:{P}?mode=ro', uri=True).close()": _database,
+    "import h5py; f = h5py.File(P); assert isinstance(f['x'].file, h5py.File); f.close()": _hdf5,
+    "from h5py import File; File(mode='r', name=P).close()": _hdf5,
+    "import tempfile; tempfile.NamedTemporaryFile().close(); open(P).close()": _database,
+    "import concurrent.futures as c, numpy; [*c.ThreadPoolExecutor().map(numpy.load, [P])]": (
+        lambda path: np.save(path, [1])
+    ),
+}
+
+
+@pytest.mark.parametrize("code", READERS)
+def test_a_file_is_seen_whatever_reads_it(write, code):
+    READERS[code]("data.npy")
+    write({"net.py": f"P = 'data.npy'\ndef f(): {code}"})
+    seen = seen_by()
+    assert changes(seen) == []
+    write({"data.npy": "other"})
+    assert changes(seen) == ["data.npy"]
+
+
+def test_a_fits_own_checkpoints_and_logs_are_no_inputs(write):
+    code = """
+import h5py, importlib.metadata, os, sqlite3, time, torch, traceback
+def f():
+    time.sleep(0.05)  # longer than a tick of the file system's clock
+    torch.save([1], "best.pt"), torch.load("best.pt")
+    h5py.File("out.h5", "w").close(), h5py.File("out.h5").close()
+    sqlite3.connect("log.db").execute("create table losses (loss)").connection.close()
+    open("made.txt").close(), os.remove("made.txt")
+    traceback.format_stack(), list(importlib.metadata.distributions(path=["."]))
+"""
+    write({"net.py": code, "made.txt": ""})
+    seen = seen_by()
+    assert found(seen) == {"net.py", "library:h5py"}
+    assert changes(seen) == []
+
+
+def test_a_variable_that_the_code_sets_is_no_change(write, monkeypatch):
+    monkeypatch.setenv("MY_MODE", "")  # so that it is restored
+    monkeypatch.delenv("MY_MODE")
+    write({"net.py": "import os\ndef f(): os.environ.setdefault('MY_MODE', 'a')"})
+    seen = seen_by()
+    assert (seen["variable:MY_MODE"], changes(seen)) == (None, [])
+    monkeypatch.setenv("MY_MODE", "b")
+    assert changes(seen) == ["the environment variable MY_MODE"]
+
+
+def test_what_an_installed_class_reads_is_seen(write):
+    write({"a.png": ""})
+    with watching() as seen, pytest.raises(OSError, match="cannot identify"):
+        load("PIL.Image.open")("a.png")
+    assert found(seen) == {"a.png", "library:pillow"}

@@ -22,9 +22,9 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from usps_srm.common.digests import source_digest
-from usps_srm.own_code.reads import READS, Reads, absolute, listen, unwatched
+from usps_srm.own_code.reads import READS, Reads, absolute, listen, readers_of, unwatched
 from usps_srm.own_code.seen import LIBRARY, changes, is_installed, version
-from usps_srm.own_code.stand_ins import Environment, stand_in
+from usps_srm.own_code.stand_ins import Environment, stand_in, with_readers_noted
 
 PREFIX = f"{__package__}.scope_"
 # Every fit depends on these, so they are not listed as a user's.
@@ -32,12 +32,15 @@ OUR_LIBRARIES = {"usps_srm", "torch", "numpy", "scipy", "sklearn", "joblib", "th
 
 _scopes: dict[str, "Scope"] = {}  # by package. Old ones stay, for the objects that they made
 _latest: dict[tuple[str, str], "Scope"] = {}
+_lent: set[str] = set()  # plain names in `sys.modules`, until the next `load`
 _copies = itertools.count()
 
 
 def load(source: str, root: Path = Path()) -> Any:
     """`module.Class` or `file.py:name`, as the project in `root` has it now."""
     entry, _, name = source.rpartition(":" if ":" in source else ".")
+    while _lent:
+        sys.modules.pop(_lent.pop(), None)
     key = str(root.resolve()), entry
     scope = _latest.pop(key, None)
     with unwatched():
@@ -68,6 +71,7 @@ class Scope:
         self.builtins = vars(builtins) | {"__import__": self.import_statement, READS: self.reads}
         _scopes[package] = self
         listen()
+        _serve_pickles()
 
     def run(self) -> Any:
         """The file or module that the config names."""
@@ -111,7 +115,9 @@ class Scope:
         module = builtins.__import__(full_name, globals, locals, fromlist, level)
         if full_name != name and not fromlist:  # `import a.b` binds a
             return sys.modules[f"{self.package}.{name.partition('.')[0]}"]
-        return self.stand_ins.get(module, module)
+        if not isinstance(module, ModuleType):  # a library may put anything in `sys.modules`
+            return module
+        return self.stand_ins.get(module) or with_readers_noted(module, module.__name__, self.reads)
 
     def _full_name(self, name: str) -> str:
         self.reads.in_use()
@@ -145,6 +151,12 @@ class Scope:
             if elsewhere.origin:  # on PYTHONPATH, or installed for editing
                 package = elsewhere.submodule_search_locations is not None
                 return self.find(name, [str(Path(elsewhere.origin).parents[package])])
+        for entry in path:  # the code has added an archive, or another environment's libraries
+            is_packed = entry not in shared and (is_installed(Path(entry)) or Path(entry).is_file())
+            if is_packed and machinery.PathFinder.find_spec(top, [entry]):
+                self.reads.note_path(Path(entry))
+                sys.path.append(entry)
+                return None
         return self.find(name, path)
 
     def find(self, name: str, folders: Sequence[str]) -> ModuleSpec | None:
@@ -178,6 +190,26 @@ class Scope:
 
 
 @cache
+def _serve_pickles() -> None:
+    sys.addaudithook(_lend_to_pickle)
+
+
+def _lend_to_pickle(event: str, arguments: tuple[Any, ...]) -> None:
+    """A file that the user's own script pickled names `utils`, and looks in `sys.modules`."""
+    if event != "pickle.find_class":
+        return
+    name, readers = arguments[0], readers_of(sys._getframe())[0]
+    top = name.partition(".")[0]
+    for scope in [scope for scope in _scopes.values() if scope.reads in readers]:
+        if scope.is_own(top):
+            for needed in (top, name):
+                module = scope.import_module(needed)
+                if needed in _lent or needed not in sys.modules:
+                    sys.modules[needed] = module
+                    _lent.add(needed)
+
+
+@cache
 def _distributions(_path: tuple[str, ...]) -> Any:
     return metadata.packages_distributions()
 
@@ -195,7 +227,8 @@ def _is_library(spec: ModuleSpec) -> bool:
     file = Path(spec.origin)
     if is_installed(file) or file.suffix != ".py" or not file.is_file():
         return True
-    return any(any(folder.rglob("*.so")) for folder in folders)
+    is_pips = any(file.parents[bool(folders)].glob("*.dist-info"))  # as after `--target`
+    return is_pips or any(any(folder.rglob("*.so")) for folder in folders)
 
 
 def _package(name: str, folders: list[str]) -> ModuleSpec:
