@@ -1,6 +1,6 @@
 """CUDA against the CPU. It skips without a card.
 
-It needs only torch, NumPy, SciPy, scikit-learn, lazy_loader and pytest.
+It needs only torch, NumPy, SciPy, scikit-learn, pydantic, lazy_loader and pytest.
 """
 
 import subprocess
@@ -13,11 +13,14 @@ import torch
 from sklearn.base import clone
 
 from usps_srm.estimators import (
+    CommitteeClassifier,
+    DeformationClassifier,
     LeNetClassifier,
     LocalRidgeClassifier,
     ModernCnnClassifier,
     ModuleClassifier,
     PointwiseRidgeClassifier,
+    TangentDistanceClassifier,
 )
 from usps_srm.estimators.devices import cuda_fault, resolve_device
 from usps_srm.estimators.local.pointwise import CRITERIA
@@ -26,6 +29,7 @@ from usps_srm.estimators.networks.modern_cnn import Cnn
 from usps_srm.estimators.networks.penalties import OwnPenalty, objective
 from usps_srm.estimators.networks.side_by_side import LeNets
 from usps_srm.estimators.networks.training import History
+from usps_srm.estimators.torch_state import computing_on
 from usps_srm.estimators.trial import Trial
 
 
@@ -48,6 +52,7 @@ NETWORKS = {
     "double_backprop": LeNetClassifier(learning_rate=0.005, strength=0.3),
     "smoothing": LeNetClassifier(learning_rate=0.005, sigma=0.75),
     "sgd_with_own_penalty": LeNetClassifier(optimizer="sgd", penalty=squared_features),
+    "second_order": LeNetClassifier(optimizer="second_order"),
     "modern_cnn": ModernCnnClassifier(channels=8, distortion=0.5),
     "module": ModuleClassifier(),
 }
@@ -113,11 +118,11 @@ def test_lenets_have_the_same_losses_and_gradients(name, device):
 
 def test_the_modern_cnn_has_the_same_distortions_and_gradients(device):
     def on(where):
-        torch.manual_seed(0)
-        network = Cnn(CLASSES, 8).to(resolve_device(where))
-        images = torch.tensor(QUERIES, device=where)
-        images = distort(images, 1.0, torch.Generator().manual_seed(0))
-        return [images.cpu(), *derivatives(network, network(images[:, None]).square().mean())]
+        with computing_on(where):
+            network = Cnn(CLASSES, 8).to(where)
+            images = torch.tensor(QUERIES, device=where)
+            images = distort(images, 1.0, torch.Generator().manual_seed(0))
+            return [images.cpu(), *derivatives(network, network(images[:, None]).square().mean())]
 
     torch.testing.assert_close(on(device), on("cpu"), rtol=1e-2, atol=1e-3)
 
@@ -152,6 +157,37 @@ def test_local_fits_give_the_same_scores(local, device):
     assert (same.mean(axis=1) >= 0.9).all()
 
 
+@pytest.mark.parametrize("vote", [TangentDistanceClassifier, DeformationClassifier])
+def test_distances_give_the_same_scores(vote, device):
+    def on(where):
+        model = vote(neighbours=20, device=where).fit(IMAGES[TRAIN], LABELS[TRAIN])
+        return model.decision_function(QUERIES)
+
+    np.testing.assert_allclose(on(device), on("cpu"), atol=1e-2)
+
+
+def test_the_committee_gives_the_same_answers(device):
+    def on(where):
+        return CommitteeClassifier(folds=2, device=where).fit(IMAGES[:16], LABELS[:16])
+
+    committee = on(device)
+    assert {member.device for _, member in committee.estimators_} == {device}
+    assert committee.score(QUERIES, on("cpu").predict(QUERIES)) >= 0.9
+
+
+def test_the_same_seed_gives_the_same_network_and_torchs_state_is_left_alone(device):
+    def state():
+        cudnn = torch.backends.cudnn
+        generator = torch.cuda.get_rng_state() if device == "cuda" else torch.get_rng_state()
+        return cudnn.deterministic, cudnn.allow_tf32, generator.tolist()
+
+    before = state()
+    for name in ("modern_cnn", "module"):
+        first, again = (fit(name, device, 1)[0].decision_function(QUERIES) for _ in range(2))
+        np.testing.assert_array_equal(first, again)
+    assert state() == before
+
+
 @pytest.mark.slow
 def test_the_comparisons_run_on_a_bare_machine():
     """With the CPU in the card's place, so that they stay runnable where they are skipped."""
@@ -165,7 +201,7 @@ class OnCpu:
             metafunc.parametrize("device", ["cpu"])
 
 class Bare(PathFinder):
-    absent = "yaml pandas PIL h5py pydantic requests matplotlib mlflow snakemake psutil".split()
+    absent = "yaml pandas PIL h5py requests matplotlib mlflow snakemake psutil".split()
 
     @classmethod
     def find_spec(cls, name, *rest):

@@ -104,7 +104,7 @@ def test_a_penalty_that_draws_noise_is_seeded(X, y):
         (lambda network, images, losses: np.zeros(32), "must return a tensor, but gave ndarray"),
         (lambda network, images, losses: losses[:, None], r"32 digits.*shape \(32, 1\)"),
         (lambda network, images, losses: losses[:5], r"32 digits.*shape \(5,\)"),
-        ("penalty.py:function", "'penalty' parameter of LeNetClassifier must be a callable"),
+        ("penalty.py:function", "'penalty' parameter of LeNetClassifier .* should be callable"),
     ],
 )
 def test_a_bad_penalty_is_refused_by_cause(X, y, penalty, cause):

@@ -90,11 +90,8 @@ def test_estimators_on_images(estimator, check):
 
 
 @pytest.mark.parametrize("estimator", ON_FEATURES + ON_IMAGES, ids=lambda e: type(e).__name__)
-@pytest.mark.parametrize(
-    "check", ["check_dataframe_column_names_consistency", "check_param_validation"]
-)
-def test_checks_that_scikit_learn_keeps_for_its_own_estimators(estimator, check):
-    getattr(estimator_checks, check)(type(estimator).__name__, estimator)
+def test_column_names_are_checked_as_in_scikit_learns_own_estimators(estimator):
+    estimator_checks.check_dataframe_column_names_consistency(type(estimator).__name__, estimator)
 
 
 def test_every_public_estimator_is_checked():

@@ -3,31 +3,25 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from copy import copy
-from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.pipeline import Pipeline
-from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from usps_srm.estimators.hyperparameters import checked
 from usps_srm.estimators.trial import Trial
 
 Setting = dict[str, Any]
-
-COUNT = [Interval(Integral, 1, None, closed="left")]
-POSITIVE = [Interval(Real, 0, None, closed="neither")]
-NOT_NEGATIVE = [Interval(Real, 0, None, closed="left")]
-DEVICE = [StrOptions({"auto", "cpu", "cuda"})]
 
 
 class Classifier(ClassifierMixin, BaseEstimator, ABC):
     """A subclass writes `_learn` and `_scores`, for checked inputs and classes numbered from 0."""
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {}
     _dtypes: ClassVar[list[type]] = [np.float64, np.float32]  # others become the first
     _takes_scores: ClassVar = False  # of the methods that it builds on; else their features
 
@@ -73,13 +67,16 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         return copy(self).set_params(**seeding)
 
     def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        self._validate_params()
-        rows, y = validate_data(self, self._as_rows(X), y, dtype=self._dtypes)
+        checked(self)
+        rows, y = self._examples(X, y)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError(f"{type(self).__name__} needs two classes or more, but y has 1 class.")
         return rows, labels
+
+    def _examples(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        return validate_data(self, self._as_rows(X), y, dtype=self._dtypes)
 
     def _queries(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
@@ -95,6 +92,14 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         return scores
 
 
+class SoftmaxClassifier(Classifier):
+    """Its scores are the logs of probabilities, give or take a constant in each row."""
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """(n, classes): the probability of each of `classes_`."""
+        return softmax(self._finite_scores(X).astype(float), axis=1)
+
+
 class LazyClassifier(Classifier):
     """Fits at prediction time, so that many settings can share one search for neighbours."""
 
@@ -102,4 +107,4 @@ class LazyClassifier(Classifier):
     def _sweep(self, X: np.ndarray, settings: Sequence[Setting]) -> np.ndarray: ...
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        return self._sweep(X, [self.get_params()])[0]
+        return self._sweep(X, [checked(self)])[0]

@@ -1,6 +1,5 @@
 """Beyond 1991: a committee of unlike classifiers, put on one scale by their held-out answers."""
 
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -8,11 +7,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import Pipeline
-from sklearn.utils._param_validation import Interval
-from sklearn.utils.metaestimators import _BaseComposition
+from sklearn.utils.validation import check_consistent_length, column_or_1d, validate_data
 
 from usps_srm.data.digits import SIDE
-from usps_srm.estimators.base import DEVICE, Classifier
+from usps_srm.estimators import hyperparameters
+from usps_srm.estimators.base import Classifier, SoftmaxClassifier
 from usps_srm.estimators.graded import grades
 from usps_srm.estimators.pooling import fit_weights, pool
 from usps_srm.estimators.trial import History
@@ -20,7 +19,7 @@ from usps_srm.estimators.trial import History
 Members = list[tuple[str, Any]]
 
 
-class CommitteeClassifier(Classifier, _BaseComposition):
+class CommitteeClassifier(hyperparameters.Committee, SoftmaxClassifier):
     """A weighted sum of its members' scores. A score is the log of a class's probability.
 
     The weights are fitted on held-out answers, so each member is trained `folds` + 1 times.
@@ -47,55 +46,76 @@ class CommitteeClassifier(Classifier, _BaseComposition):
     ['a' 'b']
     """
 
-    _parameter_constraints: ClassVar = {
-        "estimators": [list, None],
-        "folds": [Interval(Integral, 2, None, closed="left")],
-        "random_state": ["random_state"],
-        "device": DEVICE,
-    }
-
-    def __init__(
-        self,
-        estimators: Members | None = None,
-        *,
-        folds: int = 3,
-        random_state: int | np.random.RandomState | None = 0,
-        device: str = "cpu",
-    ) -> None:
-        self.estimators = estimators
-        self.folds = folds
-        self.random_state = random_state
-        self.device = device
+    _fitted_on_a_frame = False  # the members then get frames, whose columns they may pick by name
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """With each member's, as `name__parameter`."""
-        return self._get_params("estimators", deep)
+        params = super().get_params(deep=False)
+        for name, member in self._given_members() if deep else []:
+            own = member.get_params() if hasattr(member, "get_params") else {}
+            params |= {name: member} | {f"{name}__{key}": value for key, value in own.items()}
+        return params
 
     def set_params(self, **params: Any) -> Self:
-        """A member's too, as `name__parameter`."""
-        return self._set_params("estimators", **params)
+        """A member's too, as `name__parameter`, or a whole member, as `name`."""
+        self.estimators = params.pop("estimators", self.estimators)
+        members = self._given_members()
+        if any(name in params for name, _ in members):
+            self.estimators = [(name, params.pop(name, member)) for name, member in members]
+        return super().set_params(**params)
+
+    def _given_members(self) -> Members:
+        """None at all if `estimators` is malformed, as only `fit` may complain of that."""
+        members = self.estimators if isinstance(self.estimators, list) else []
+        are_pairs = (isinstance(m, tuple | list) and len(m) == 2 for m in members)
+        return members if all(are_pairs) else []
+
+    def _examples(self, X: Any, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        self._fitted_on_a_frame = hasattr(X, "iloc")
+        if not self._fitted_on_a_frame:
+            return super()._examples(X, y)
+        validate_data(self, X, y, skip_check_array=True)
+        check_consistent_length(X, y)
+        return X, column_or_1d(y, warn=True)
+
+    def _queries(self, X: ArrayLike) -> np.ndarray:
+        if self._fitted_on_a_frame and hasattr(X, "iloc"):
+            return validate_data(self, X, skip_check_array=True, reset=False)
+        return super()._queries(X)
 
     def _learn(self, X: np.ndarray, labels: np.ndarray) -> None:
-        members = self._default_members() if self.estimators is None else self.estimators
-        if not members or not all(isinstance(m, tuple | list) and len(m) == 2 for m in members):
+        members = self._default_members() if self.estimators is None else self._given_members()
+        if not members:
             raise ValueError("estimators must be a list of (name, classifier), and not empty.")
-        self._validate_names([name for name, _ in members])
+        self._check_names([name for name, _ in members])
         if (fewest := np.bincount(labels).min()) < 2:
             raise ValueError("A class has only 1 sample, so none of it can be held out.")
 
-        def fitted(rows: np.ndarray | slice) -> Members:
-            return [(name, clone(member).fit(X[rows], labels[rows])) for name, member in members]
+        rows = getattr(X, "iloc", X)
+
+        def fitted(some: np.ndarray | slice) -> Members:
+            return [(name, clone(member).fit(rows[some], labels[some])) for name, member in members]
 
         held_out = np.empty((len(members), len(X), len(self.classes_)), np.float32)
         folds = StratifiedKFold(
             min(self.folds, fewest), shuffle=True, random_state=self.random_state
         )
         for seen, unseen in folds.split(X, labels):
-            held_out[:, unseen] = self._poll(fitted(seen), X[unseen])
+            held_out[:, unseen] = self._poll(fitted(seen), rows[unseen])
         self.weights_, self.estimators_ = fit_weights(held_out, labels), fitted(slice(None))
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         return pool(self._poll(self.estimators_, X), self.weights_)
+
+    def _check_names(self, names: list[str]) -> None:
+        if len(set(names)) < len(names):
+            raise ValueError(f"The members' names are not unique: {names}.")
+        for name in names:
+            if not isinstance(name, str) or "__" in name or name in self.get_params(deep=False):
+                raise ValueError(
+                    f"A member cannot be called {name!r}: its name must be text without __, "
+                    "and not that of a parameter of the committee."
+                )
 
     def _poll(self, members: Members, X: np.ndarray) -> np.ndarray:
         """(members, n, classes), rounded as a run stores them."""

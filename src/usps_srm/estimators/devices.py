@@ -19,8 +19,6 @@ def resolve_device(name: str) -> torch.device:
             )
         warnings.warn(f"The CPU is used, as {fault}.", stacklevel=1)
         return torch.device("cpu")
-    torch.backends.cudnn.deterministic = True
-    torch.backends.cudnn.allow_tf32 = False  # full single precision, as on the CPU
     return torch.device("cuda")
 
 

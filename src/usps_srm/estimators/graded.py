@@ -1,5 +1,6 @@
 """Any scikit-learn classifier, seeded throughout and with a score for every class."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy, deepcopy
@@ -8,10 +9,12 @@ from typing import Any
 
 import numpy as np
 from sklearn.svm import SVC, NuSVC
+from sklearn.utils import check_random_state
 
 from usps_srm.estimators.base import Classifier
 
 SEED_STRIDE = 10_000  # above every seed of a run
+_GLOBAL_GENERATOR = threading.RLock()
 
 
 class GradedClassifier(Classifier):
@@ -95,10 +98,11 @@ def _favour(scores: np.ndarray, predicted: np.ndarray) -> np.ndarray:
 @contextmanager
 def _global_seed(seed: int) -> Iterator[None]:
     """For parts that `get_params` does not show, such as a shuffling `KFold`."""
-    generator = np.random.mtrand._rand  # what random_state=None draws from
-    before = generator.get_state()
-    generator.seed(seed)
-    try:
-        yield
-    finally:
-        generator.set_state(before)
+    generator = check_random_state(None)  # NumPy's global one
+    with _GLOBAL_GENERATOR:  # threads would draw each other's numbers
+        before = generator.get_state()
+        generator.seed(seed)
+        try:
+            yield
+        finally:
+            generator.set_state(before)

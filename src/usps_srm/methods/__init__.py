@@ -5,8 +5,10 @@ import pkgutil
 from functools import cache
 from typing import get_args
 
-from usps_srm.protocol.method import Family, Method
+from usps_srm.protocol.method import Family, Method, lenet
 from usps_srm.protocol.records import Result
+
+__all__ = ["Method", "built_in", "built_in_methods", "lenet"]
 
 
 @cache

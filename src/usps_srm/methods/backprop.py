@@ -1,6 +1,6 @@
 """Empirical risk minimisation (section 4) on the five-layer network."""
 
-from usps_srm.protocol.method import lenet
+from usps_srm.methods import lenet
 
 METHOD = lenet(
     about="the five-layer network",

@@ -1,6 +1,6 @@
 """Beyond 1991: the pooled scores of the rows in the config's `committee_members`."""
 
-from usps_srm.protocol.method import Method
+from usps_srm.methods import Method
 
 METHOD = Method(
     about="unlike methods, pooled",

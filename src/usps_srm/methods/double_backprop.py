@@ -1,6 +1,6 @@
 """Double backpropagation (section 12): E + strength |dE/dx|^2."""
 
-from usps_srm.protocol.method import lenet
+from usps_srm.methods import lenet
 
 METHOD = lenet(
     about="a penalty on input gradients",

@@ -1,7 +1,6 @@
 """Local estimation (section 11) in the network's features. The grid is the structure."""
 
-from usps_srm.protocol.method import Method
-from usps_srm.protocol.settings import LOCAL
+from usps_srm.methods import Method
 
 METHOD = Method(
     about="a linear fit around each digit",
@@ -10,7 +9,6 @@ METHOD = Method(
     paper_pct=3.3,
     base="backprop",
     grid={"neighbours": [300, 200, 100], "decay": [0.1, 0.03, 0.01]},
-    settings=LOCAL,
     shared=("neighbours", "decay"),
     uses_torch=True,
     seconds=4,

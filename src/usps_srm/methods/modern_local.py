@@ -1,7 +1,6 @@
 """Beyond 1991: `local_srm` in the modern network's features."""
 
-from usps_srm.protocol.method import Method
-from usps_srm.protocol.settings import LOCAL
+from usps_srm.methods import Method
 
 METHOD = Method(
     about="local fits on modern features",
@@ -9,7 +8,6 @@ METHOD = Method(
     family="modern",
     base="modern_cnn",
     grid={"neighbours": [200, 100, 50], "decay": [1.0, 0.3, 0.1]},
-    settings=LOCAL,
     shared=("neighbours", "decay"),
     uses_torch=True,
     seconds=3,

@@ -1,6 +1,6 @@
 """The structure given by preprocessing (section 8.3): a Gaussian blur of width sigma."""
 
-from usps_srm.protocol.method import lenet
+from usps_srm.methods import lenet
 
 METHOD = lenet(
     about="blurring the images",

@@ -1,6 +1,6 @@
 """The structure given by the learning procedure (section 8.2): E + gamma |w|^2."""
 
-from usps_srm.protocol.method import lenet
+from usps_srm.methods import lenet
 
 METHOD = lenet(
     about="a penalty on large weights",

@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sklearn.base import is_classifier
+from sklearn.base import clone, is_classifier
 
 from usps_srm.common.errors import UserError
 from usps_srm.estimators.base import Classifier
 from usps_srm.estimators.graded import GradedClassifier
+from usps_srm.estimators.hyperparameters import checked
 from usps_srm.own_code import load
 from usps_srm.protocol.records import Learner, Setting
 
@@ -44,11 +45,24 @@ def build(learner: Learner, setting: Setting, root: Path = Path()) -> Classifier
 def _graded(classifier: Any, setting: Setting) -> GradedClassifier:
     if not is_classifier(classifier):
         raise TypeError("it is not a classifier")
-    if hasattr(classifier, "_parameter_constraints"):
-        classifier._validate_params()  # scikit-learn would wait until `fit`
+    _check_hyperparameters(classifier)
     if "random_state" in classifier.get_params() and "random_state" not in setting:
         classifier.set_params(random_state=None)  # so that the run's seed takes its place
     return GradedClassifier(classifier)
+
+
+def _check_hyperparameters(classifier: Any) -> None:
+    """scikit-learn checks them only in `fit`, but before it looks at the data."""
+    if isinstance(classifier, Classifier):
+        checked(classifier)
+    elif classifier.fit.__module__.startswith("sklearn."):
+        try:
+            clone(classifier).fit(None, None)
+        except Exception as error:
+            if isinstance(error, ValueError) and isinstance(
+                error, TypeError
+            ):  # only theirs is both
+                raise
 
 
 def _with_class_numbers(value: Any) -> Any:

@@ -1,9 +1,9 @@
 """How a file in `usps_srm/methods/` describes a row of the table."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
-from usps_srm.protocol.settings import LENET
+from usps_srm.estimators.hyperparameters import grid_types
 
 LEARNING_RATES = [0.02, 0.01]  # offered alike to every row of the 1991 network
 SECOND_ORDER_COST = 6  # times that of a pass of Adam
@@ -17,7 +17,6 @@ class Method:
     # An import path, which spares planning the import; or a class written in the method's file.
     estimator: str | type
     grid: dict[str, list[Any]]  # the default candidates. A tie goes to the first: simpler ones lead
-    settings: dict[str, Any] = field(default_factory=dict)  # their types, and others that it takes
     family: Family = "theory"
     paper_pct: float | None = None
     base: str | None = None  # the row on whose networks' features it is fitted
@@ -28,6 +27,11 @@ class Method:
     shared: tuple[str, ...] = ()  # settings whose values one fit can sweep
     together: int = 5  # folds or seeds in one job
     seconds: float = 10  # rough cost of one fit on USPS; it sets priorities and time limits
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The type of each hyperparameter that a grid may hold, as the estimator declares it."""
+        return grid_types(self.estimator)
 
     @property
     def estimator_path(self) -> str:
@@ -41,7 +45,6 @@ def lenet(grid: dict[str, list[Any]], **description: Any) -> Method:
     shared: dict[str, Any] = {
         "grid": {"learning_rate": LEARNING_RATES} | grid,
         "estimator": "usps_srm.estimators.LeNetClassifier",
-        "settings": LENET,
         "family": "paper",
         "is_network": True,
         "uses_torch": True,

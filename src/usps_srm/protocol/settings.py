@@ -3,9 +3,13 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from usps_srm.estimators.hyperparameters import Count as Count
+from usps_srm.estimators.hyperparameters import Positive as Positive
+from usps_srm.estimators.hyperparameters import grid_types
 
 
 class Section(BaseModel):
@@ -26,12 +30,6 @@ def existing(path: str) -> str:
     if not path or not os.path.exists(expanded):  # noqa: PTH110 (Path raises on too long a name)
         raise ValueError(f"there is no such file or folder (looking from {Path.cwd()})")
     return str(expanded)
-
-
-def _no_boolean(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("expected a number")
-    return value
 
 
 def _as_typed(value: Any) -> Any:
@@ -58,19 +56,7 @@ T = TypeVar("T")
 Values = Annotated[
     list[T], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(without_repeats)
 ]
-Count = Annotated[int, Field(ge=1), BeforeValidator(_no_boolean)]
-Positive = Annotated[float, Field(gt=0), BeforeValidator(_no_boolean)]
-NotNegative = Annotated[float, Field(ge=0), BeforeValidator(_no_boolean)]
 Anything = Annotated[Any, BeforeValidator(_as_typed)]
 
-LENET = {
-    "learning_rate": Positive,
-    "gamma": NotNegative,
-    "strength": NotNegative,
-    "sigma": Annotated[NotNegative, Field(le=16)],
-    "epochs": Count,
-    "optimizer": Literal["adam", "sgd", "second_order"],
-}
+LENET = grid_types("usps_srm.estimators.LeNetClassifier")
 EFFORT = ("learning_rate", "epochs", "optimizer")  # what rivals must be offered alike
-LOCAL = {"neighbours": Annotated[Count, Field(le=2000)], "decay": Positive}  # a fit costs k cubed
-DISTANCE = {"neighbours": LOCAL["neighbours"], "power": Positive, "sigma": LENET["sigma"]}

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from usps_srm.estimators import hyperparameters
 from usps_srm.estimators.distances.ink import blur, ink, sobel
 from usps_srm.estimators.distances.vote import DistanceVote
 
@@ -12,7 +13,7 @@ REACH = 2  # pixels, each way
 FAINT = 0.1  # a slope under this is no edge
 
 
-class DeformationClassifier(DistanceVote):
+class DeformationClassifier(hyperparameters.Deformation, DistanceVote):
     """A vote of the training digits in which every 3x3 patch of the query's edges finds its like.
 
     It takes 16x16 images with pixels in [-1, 1]. A score is the log of a class's share of the vote.
@@ -38,14 +39,6 @@ class DeformationClassifier(DistanceVote):
     >>> print(vote.predict(np.roll(strokes, (1, 1), axis=(1, 2))))
     ['upright' 'flat']
     """
-
-    def __init__(
-        self, *, neighbours: int = 200, power: float = 12.0, sigma: float = 0.6, device: str = "cpu"
-    ) -> None:
-        self.neighbours = neighbours
-        self.power = power
-        self.sigma = sigma
-        self.device = device
 
     def _describe(self, images: np.ndarray) -> np.ndarray:
         """(n, 2, 18, 18): Sobel's slopes, at about the root of their size, so faint ones count."""

@@ -5,13 +5,14 @@ import torch
 from torch import Tensor
 
 from usps_srm.data.digits import SIDE
+from usps_srm.estimators import hyperparameters
 from usps_srm.estimators.distances.ink import blur, ink, slopes, unit_length
 from usps_srm.estimators.distances.vote import DistanceVote
 
 STIFFNESS = 1e-3  # the price of a squared step along a tangent. Without it, parallel ones give 0/0
 
 
-class TangentDistanceClassifier(DistanceVote):
+class TangentDistanceClassifier(hyperparameters.TangentDistance, DistanceVote):
     """A vote of the training digits that come nearest once both images may move, turn and thicken.
 
     It takes 16x16 images with pixels in [-1, 1]. A score is the log of a class's share of the vote.
@@ -37,19 +38,6 @@ class TangentDistanceClassifier(DistanceVote):
     >>> print(vote.predict(np.roll(strokes, (1, 1), axis=(1, 2))))
     ['upright' 'flat']
     """
-
-    def __init__(
-        self,
-        *,
-        neighbours: int = 100,
-        power: float = 12.0,
-        sigma: float = 0.75,
-        device: str = "cpu",
-    ) -> None:
-        self.neighbours = neighbours
-        self.power = power
-        self.sigma = sigma
-        self.device = device
 
     def _describe(self, images: np.ndarray) -> np.ndarray:
         """(n, 8, 256): seven tangents and then the image, all of length 1."""

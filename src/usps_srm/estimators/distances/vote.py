@@ -2,30 +2,27 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from usps_srm.estimators.base import COUNT, DEVICE, NOT_NEGATIVE, POSITIVE, LazyClassifier, Setting
-from usps_srm.estimators.devices import resolve_device
+from usps_srm.estimators.base import (
+    LazyClassifier,
+    Setting,
+    SoftmaxClassifier,
+)
 from usps_srm.estimators.distances.ink import blur, ink, sobel, unit_length
 from usps_srm.estimators.images import ImageClassifier
+from usps_srm.estimators.torch_state import computing_on
 
 QUERIES_AT_ONCE = 512
 LEAST_DISTANCE = 1e-6  # a nearer digit is a copy of the query, but for rounding
 
 
-class DistanceVote(ImageClassifier, LazyClassifier):
+class DistanceVote(ImageClassifier, LazyClassifier, SoftmaxClassifier):
     """A subclass says what it needs to know of an image, and how far apart two such are."""
 
-    _parameter_constraints: ClassVar = {
-        "neighbours": COUNT,
-        "power": POSITIVE,
-        "sigma": NOT_NEGATIVE,
-        "device": DEVICE,
-    }
     device: str
 
     @abstractmethod
@@ -45,7 +42,8 @@ class DistanceVote(ImageClassifier, LazyClassifier):
         longest = min(max(s["neighbours"] for s in settings), len(self.images_))
         classes, parts = len(self.classes_), []
         for queries in _in_chunks(self._images(X)):
-            rows, distances = self._search(queries, longest)
+            with computing_on(self.device) as device:
+                rows, distances = self._search(queries, longest, device)
             shortlists = [(slice(s["neighbours"]), s["power"]) for s in settings]
             parts.append(
                 [
@@ -55,9 +53,10 @@ class DistanceVote(ImageClassifier, LazyClassifier):
             )
         return np.concatenate(parts, axis=1, dtype=np.float32)
 
-    def _search(self, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    def _search(
+        self, queries: np.ndarray, k: int, device: torch.device
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The k training digits whose sketches are most like each query's, and their distances."""
-        device = resolve_device(self.device)
         rows = torch.from_numpy(sketch(queries) @ self.sketches_.T).topk(k).indices
         needed, places = rows.unique(return_inverse=True)  # so that each is described once
         described, references = (

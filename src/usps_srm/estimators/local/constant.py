@@ -2,14 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from usps_srm.estimators.base import COUNT, POSITIVE, LazyClassifier, Setting
+from usps_srm.estimators import hyperparameters
+from usps_srm.estimators.base import LazyClassifier, Setting, SoftmaxClassifier
 from usps_srm.estimators.local.kernels import best_constant, gaussian_kernel, rectangular_kernel
 
 DISTANCES_AT_ONCE = 2_000_000
+NUDGE = 1e-12  # keeps the predicted class the likeliest when votes tie
 
 
 class LocalConstant(LazyClassifier):
@@ -32,7 +34,7 @@ class LocalConstant(LazyClassifier):
         return np.concatenate(parts, axis=1)
 
 
-class KnnClassifier(LocalConstant):
+class KnnClassifier(hyperparameters.Knn, LocalConstant):
     """K nearest neighbours (section 10.1). A tied vote goes to the class with the nearer point.
 
     Parameters
@@ -48,21 +50,25 @@ class KnnClassifier(LocalConstant):
     ['a' 'b']
     """
 
-    _parameter_constraints: ClassVar = {"neighbours": COUNT}
-
-    def __init__(self, neighbours: int = 1) -> None:
-        self.neighbours = neighbours
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """(n, classes): the share of the vote of each of `classes_`."""
+        queries, setting = self._queries(X), hyperparameters.checked(self)
+        scores, shares = self._sweep(queries, [setting, setting | {"votes_only": True}])
+        shares[np.arange(len(shares)), scores.argmax(axis=1)] += NUDGE
+        return shares / (1 + NUDGE)
 
     def _estimate(self, distances: np.ndarray, setting: Setting) -> np.ndarray:
         k = min(setting["neighbours"], len(self.points_))
         width = np.partition(distances, k - 1, axis=1)[:, [k - 1]]
         shares = best_constant(self.targets_, rectangular_kernel(distances, width))
+        if setting.get("votes_only"):
+            return shares
         # Less than one vote: it settles ties, and grades digits for rejection.
         nearest = [distances[:, member > 0].min(axis=1) for member in self.targets_.T]
         return shares + 1 / (1 + np.stack(nearest, axis=1)) / (2 * len(self.points_))
 
 
-class NadarayaWatsonClassifier(LocalConstant):
+class NadarayaWatsonClassifier(hyperparameters.NadarayaWatson, LocalConstant, SoftmaxClassifier):
     """The Watson-Nadaraya method (section 10.2). A score is the log of a class's share of the vote.
 
     Parameters
@@ -77,11 +83,6 @@ class NadarayaWatsonClassifier(LocalConstant):
     >>> print(vote.predict([[2], [8]]))
     ['a' 'b']
     """
-
-    _parameter_constraints: ClassVar = {"width": POSITIVE}
-
-    def __init__(self, width: float = 1.0) -> None:
-        self.width = width
 
     def _estimate(self, distances: np.ndarray, setting: Setting) -> np.ndarray:
         # A factor common to all points cancels. Taking the nearest point's out prevents 0/0.

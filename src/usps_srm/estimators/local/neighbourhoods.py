@@ -10,6 +10,7 @@ from torch import Tensor
 
 from usps_srm.estimators.base import LazyClassifier, Setting
 from usps_srm.estimators.devices import resolve_device
+from usps_srm.estimators.torch_state import computing_on
 
 QUERIES_A_SEARCH = 128
 GRAM_ENTRIES_AT_ONCE = {"cpu": 400_000, "cuda": 20_000_000}  # on a CPU, what its cache holds
@@ -42,9 +43,10 @@ class LocalLinear(LazyClassifier):
         settings = [s | {"neighbours": min(s["neighbours"], len(self.points_))} for s in settings]
         scores = np.empty((len(settings), len(X), len(self.classes_)), self.points_.dtype)
         done = 0
-        for around in self._neighbourhoods(X, max(s["neighbours"] for s in settings)):
-            rows = slice(done, done := done + len(around.gram))
-            scores[:, rows] = self._fit_around(around, settings).cpu().numpy()
+        with computing_on(self.device):
+            for around in self._neighbourhoods(X, max(s["neighbours"] for s in settings)):
+                rows = slice(done, done := done + len(around.gram))
+                scores[:, rows] = self._fit_around(around, settings).cpu().numpy()
         return scores
 
     def _neighbourhoods(self, X: np.ndarray, k: int) -> Iterator[Neighbourhoods]:

@@ -6,14 +6,12 @@ A criterion weighs the elements at every point. Only `bound` is the paper's rule
 
 from collections.abc import Callable, Sequence
 from math import ceil
-from numbers import Integral
-from typing import ClassVar
 
 import torch
-from sklearn.utils._param_validation import Interval, StrOptions
 from torch import Tensor
 
-from usps_srm.estimators.base import DEVICE, POSITIVE, Setting
+from usps_srm.estimators import hyperparameters
+from usps_srm.estimators.base import Setting
 from usps_srm.estimators.local.closed_form import LocalFit, LocalRidge
 from usps_srm.estimators.local.neighbourhoods import LocalLinear, Neighbourhoods
 from usps_srm.theory.bounds import c0
@@ -76,7 +74,7 @@ def fit_structure(around: Neighbourhoods, neighbours: int, decay: float) -> list
     return [f for factor in DECAYS for f in LocalRidge(gram, targets, factor * decay).fits(sizes)]
 
 
-class PointwiseRidgeClassifier(LocalLinear):
+class PointwiseRidgeClassifier(hyperparameters.PointwiseRidge, LocalLinear):
     """Nine local linear fits around each point, and a criterion that chooses among them.
 
     Parameters
@@ -100,25 +98,6 @@ class PointwiseRidgeClassifier(LocalLinear):
     >>> print(PointwiseRidgeClassifier(neighbours=12).fit(X, y).predict([[3], [14], [26]]))
     ['out' 'in' 'out']
     """
-
-    _parameter_constraints: ClassVar = {
-        "neighbours": [Interval(Integral, 2, None, closed="left")],  # one must be left out
-        "decay": POSITIVE,
-        "criterion": [StrOptions(set(CRITERIA))],
-        "device": DEVICE,
-    }
-
-    def __init__(
-        self,
-        neighbours: int = 200,
-        decay: float = 0.03,
-        criterion: str = "weighted_leave_one_out",
-        device: str = "cpu",
-    ) -> None:
-        self.neighbours = neighbours
-        self.decay = decay
-        self.criterion = criterion
-        self.device = device
 
     def _fit_around(self, around: Neighbourhoods, settings: Sequence[Setting]) -> Tensor:
         structures = {

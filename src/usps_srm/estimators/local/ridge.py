@@ -1,17 +1,17 @@
 """Section 11: local estimation by linear functions, one element of the structure for all points."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 import torch
 from torch import Tensor
 
-from usps_srm.estimators.base import COUNT, DEVICE, POSITIVE, Setting
+from usps_srm.estimators import hyperparameters
+from usps_srm.estimators.base import Setting
 from usps_srm.estimators.local.closed_form import LocalRidge
 from usps_srm.estimators.local.neighbourhoods import LocalLinear, Neighbourhoods
 
 
-class LocalRidgeClassifier(LocalLinear):
+class LocalRidgeClassifier(hyperparameters.LocalRidge, LocalLinear):
     """For each point, a weight-decayed linear fit on its nearest training points.
 
     On a network's features, it is the paper's local learning.
@@ -34,13 +34,6 @@ class LocalRidgeClassifier(LocalLinear):
     >>> print(LocalRidgeClassifier(neighbours=3).fit(X, y).predict([[0.5], [2.5], [4.5]]))
     ['out' 'in' 'out']
     """
-
-    _parameter_constraints: ClassVar = {"neighbours": COUNT, "decay": POSITIVE, "device": DEVICE}
-
-    def __init__(self, neighbours: int = 200, decay: float = 0.03, device: str = "cpu") -> None:
-        self.neighbours = neighbours
-        self.decay = decay
-        self.device = device
 
     def _fit_around(self, around: Neighbourhoods, settings: Sequence[Setting]) -> Tensor:
         by_decay = {

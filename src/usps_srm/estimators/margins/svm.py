@@ -1,14 +1,13 @@
 """The lecture notes' maximum-margin classifier."""
 
 import warnings
-from typing import ClassVar
 
 import numpy as np
 from sklearn.svm import SVC
-from sklearn.utils._param_validation import StrOptions
 
 from usps_srm.data.digits import SIDE, as_rows
-from usps_srm.estimators.base import COUNT, NOT_NEGATIVE, POSITIVE, Classifier
+from usps_srm.estimators import hyperparameters
+from usps_srm.estimators.base import Classifier
 from usps_srm.estimators.graded import grades
 from usps_srm.estimators.networks.smoothing import smooth
 
@@ -16,7 +15,7 @@ LARGE = 20_000
 KERNELS = {"gaussian": "rbf", "polynomial": "poly"}  # as scikit-learn calls them
 
 
-class MaxMarginClassifier(Classifier):
+class MaxMarginClassifier(hyperparameters.MaxMargin, Classifier):
     """A support vector machine, one class against one.
 
     A class's score is its narrowest margin against any other.
@@ -41,28 +40,6 @@ class MaxMarginClassifier(Classifier):
     >>> print(svm.predict([[0.5], [4.5]]))
     ['a' 'b']
     """
-
-    _parameter_constraints: ClassVar = {
-        "C": POSITIVE,
-        "gamma": POSITIVE,
-        "kernel": [StrOptions(set(KERNELS))],
-        "degree": COUNT,
-        "sigma": NOT_NEGATIVE,
-    }
-
-    def __init__(
-        self,
-        C: float = 10.0,
-        gamma: float = 0.012,
-        kernel: str = "gaussian",
-        degree: int = 3,
-        sigma: float = 0.0,
-    ) -> None:
-        self.C = C
-        self.gamma = gamma
-        self.kernel = kernel
-        self.degree = degree
-        self.sigma = sigma
 
     def _learn(self, X: np.ndarray, labels: np.ndarray) -> None:
         if len(X) > LARGE:

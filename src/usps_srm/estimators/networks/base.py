@@ -2,10 +2,9 @@
 
 import warnings
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from copy import copy
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -16,10 +15,10 @@ from sklearn.utils import Tags, check_random_state
 from torch import Tensor, nn
 
 from usps_srm.data.digits import SIDE
-from usps_srm.estimators.base import COUNT, DEVICE, POSITIVE
-from usps_srm.estimators.devices import resolve_device
+from usps_srm.estimators.hyperparameters import checked
 from usps_srm.estimators.images import ImageClassifier
 from usps_srm.estimators.networks.training import CHUNK
+from usps_srm.estimators.torch_state import computing_on
 from usps_srm.estimators.trial import History, Trial
 
 Weights = dict[str, np.ndarray]
@@ -29,12 +28,6 @@ Trained = tuple[nn.Module, History]  # a group of one: it takes (1, digits, 16, 
 class NetworkClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ImageClassifier):
     """Once fitted it has `network_`, `curves_` (one value a pass) and `diverged_`."""
 
-    _parameter_constraints: ClassVar = {
-        "learning_rate": POSITIVE,
-        "epochs": COUNT,
-        "random_state": ["random_state"],
-        "device": DEVICE,
-    }
     random_state: Any
     device: str
 
@@ -42,8 +35,8 @@ class NetworkClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Image
     def _train(self, images: Tensor, labels: Tensor, trials: Sequence[Trial]) -> list[Trained]: ...
 
     @abstractmethod
-    def _new_network(self) -> nn.Module:
-        """A group of one, into which weights can be loaded."""
+    def _new_network(self, seed: int) -> nn.Module:
+        """A group of one, on the CPU, with its initial weights."""
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """(n, features): the last hidden layer."""
@@ -58,13 +51,13 @@ class NetworkClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Image
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
-        [trained] = self._train(*self._tensors(X, labels), [Trial(np.arange(len(X)), int(seed))])
+        [trained] = self._trained(X, labels, [Trial(np.arange(len(X)), int(seed))])
         if self._keep(trained).diverged_:
             warnings.warn("Training diverged: lower learning_rate.", ConvergenceWarning, 3)
 
     def _fit_each(self, X: np.ndarray, y: np.ndarray, trials: Sequence[Trial]) -> list[Self]:
         template = self._with_seed(0)
-        all_trained = template._train(*template._tensors(*template._training_data(X, y)), trials)
+        all_trained = template._trained(*template._training_data(X, y), trials)
         return [
             copy(template).set_params(random_state=trial.seed)._keep(trained)
             for trial, trained in zip(trials, all_trained, strict=True)
@@ -83,20 +76,23 @@ class NetworkClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Image
     def _restore(self, weights: Weights, classes: int, history: History) -> Self:
         """Become the fitted classifier whose `_weights` these are."""
         self.classes_, self.n_features_in_ = np.arange(classes), SIDE**2
-        with seeded(0):
-            network = self._new_network()
-        network.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
-        return self._keep((network.to(resolve_device(self.device)), history))
+        with computing_on(self.device) as device:
+            network = self._new_network(seed=0)
+            network.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+            return self._keep((network.to(device), history))
 
-    def _tensors(self, X: np.ndarray, labels: np.ndarray) -> tuple[Tensor, Tensor]:
-        device = resolve_device(self.device)
-        return torch.tensor(self._images(X), device=device), torch.tensor(labels, device=device)
+    def _trained(self, X: np.ndarray, labels: np.ndarray, trials: Sequence[Trial]) -> list[Trained]:
+        plain = copy(self)  # with Python's numbers in place of NumPy's
+        vars(plain).update(checked(self))
+        with computing_on(self.device) as device:
+            images = torch.tensor(self._images(X), device=device)
+            return plain._train(images, torch.tensor(labels, device=device), trials)
 
-    @torch.no_grad()
     def _in_chunks(self, layer: Callable[[Tensor], Tensor], X: np.ndarray) -> np.ndarray:
         device = next(self.network_.parameters()).device
-        chunks = torch.tensor(self._images(X), device=device).split(CHUNK)
-        return torch.cat([layer(chunk[None])[0] for chunk in chunks]).cpu().numpy()
+        with computing_on(device.type), torch.no_grad():
+            chunks = torch.tensor(self._images(X), device=device).split(CHUNK)
+            return torch.cat([layer(chunk[None])[0] for chunk in chunks]).cpu().numpy()
 
     @property
     def _n_features_out(self) -> int:
@@ -107,12 +103,3 @@ class NetworkClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Image
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
-
-
-@contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Modules draw their weights and dropout from torch's global state, which is then put back."""
-    cards = torch.cuda.device_count() if torch.cuda.is_available() else 0  # none on an old driver
-    with torch.random.fork_rng(devices=range(cards)):
-        torch.manual_seed(seed)
-        yield

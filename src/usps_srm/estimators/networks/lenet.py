@@ -1,26 +1,25 @@
 """The paper's network as a classifier, with the ways in which section 8 limits its capacity."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
-from typing import ClassVar
 
 import numpy as np
-from sklearn.utils._param_validation import StrOptions
 from torch import Tensor, nn
 
-from usps_srm.estimators.base import NOT_NEGATIVE
-from usps_srm.estimators.networks.base import NetworkClassifier, Trained, seeded
-from usps_srm.estimators.networks.optimisers import OPTIMISERS
-from usps_srm.estimators.networks.penalties import OwnPenalty, Penalty, objective
+from usps_srm.estimators import hyperparameters
+from usps_srm.estimators.networks.base import NetworkClassifier, Trained
+from usps_srm.estimators.networks.penalties import OwnPenalty, objective
 from usps_srm.estimators.networks.second_order import SecondOrder
 from usps_srm.estimators.networks.side_by_side import LeNets
 from usps_srm.estimators.networks.smoothing import smooth
 from usps_srm.estimators.networks.specification import squared_error
 from usps_srm.estimators.networks.training import Recipe, train
+from usps_srm.estimators.torch_state import seeded
 from usps_srm.estimators.trial import Trial
 
 
-class LeNetClassifier(NetworkClassifier):
+class LeNetClassifier(hyperparameters.LeNet, NetworkClassifier):
     """The five-layer network of section 12, on 16x16 images with pixels in [-1, 1].
 
     It minimises E + gamma |w|^2 + strength |dE/dx|^2, where E is the squared error. With the
@@ -63,42 +62,11 @@ class LeNetClassifier(NetworkClassifier):
     ['upright' 'flat'] (2, 192)
     """
 
-    _parameter_constraints: ClassVar = NetworkClassifier._parameter_constraints | {
-        "gamma": NOT_NEGATIVE,
-        "strength": NOT_NEGATIVE,
-        "sigma": NOT_NEGATIVE,
-        "optimizer": [StrOptions({*OPTIMISERS, "second_order"})],
-        "penalty": [callable, None],
-    }
-
-    def __init__(
-        self,
-        *,
-        learning_rate: float = 0.01,
-        gamma: float = 0.0,
-        strength: float = 0.0,
-        sigma: float = 0.0,
-        epochs: int = 30,
-        optimizer: str = "adam",
-        penalty: Penalty | None = None,
-        random_state: int | np.random.RandomState | None = 0,
-        device: str = "cpu",
-    ) -> None:
-        self.learning_rate = learning_rate
-        self.gamma = gamma
-        self.strength = strength
-        self.sigma = sigma
-        self.epochs = epochs
-        self.optimizer = optimizer
-        self.penalty = penalty
-        self.random_state = random_state
-        self.device = device
-
     def _images(self, X: np.ndarray) -> np.ndarray:
         return smooth(super()._images(X), self.sigma)
 
-    def _new_network(self) -> nn.Module:
-        return LeNets(len(self.classes_), seeds=[0])
+    def _new_network(self, seed: int) -> nn.Module:
+        return LeNets(len(self.classes_), [seed])
 
     def _train(self, images: Tensor, labels: Tensor, trials: Sequence[Trial]) -> list[Trained]:
         classes = len(self.classes_)
@@ -111,6 +79,6 @@ class LeNetClassifier(NetworkClassifier):
         descent = None
         if self.optimizer == "second_order":
             descent = SecondOrder(networks, penalised, traced=own is None)
-        with seeded(trials[0].seed):  # for a penalty that draws noise
+        with seeded(trials[0].seed, images.device) if own else nullcontext():  # it may draw noise
             histories = train(networks, images, labels, trials, recipe, descent)
         return list(zip(networks.apart(), histories, strict=True))

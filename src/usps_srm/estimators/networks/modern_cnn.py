@@ -1,30 +1,40 @@
 """Beyond 1991: a small batch-normalised network, trained on randomly distorted digits."""
 
 from functools import partial
-from typing import ClassVar
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from usps_srm.estimators.base import COUNT, NOT_NEGATIVE
+from usps_srm.estimators import hyperparameters
+from usps_srm.estimators.networks.base import Trained
 from usps_srm.estimators.networks.distortions import distort
 from usps_srm.estimators.networks.single import GroupOfOne, SingleNetworkClassifier, cross_entropy
-from usps_srm.estimators.networks.training import Recipe
+from usps_srm.estimators.networks.training import Recipe, train
+from usps_srm.estimators.trial import Trial
 
 BATCH_SIZE = 64
 SHRINKAGE = 0.05
 LABEL_SMOOTHING = 0.1
 
 
+class _Convolution(nn.Conv2d):
+    def reset_parameters(self) -> None:
+        """Left to `Cnn`, as torch would draw from its global generator."""
+
+
+class _Linear(nn.Linear):
+    def reset_parameters(self) -> None:
+        """Left to `Cnn`, as torch would draw from its global generator."""
+
+
 def _block(inputs: int, outputs: int, kernel: int = 3, pool: bool = False) -> list[nn.Module]:
-    convolution = nn.Conv2d(inputs, outputs, kernel, padding="same", bias=False)
+    convolution = _Convolution(inputs, outputs, kernel, padding="same", bias=False)
     pooling = [nn.MaxPool2d(2)] if pool else []  # before the norm, which then has less to do
     return [convolution, *pooling, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]
 
 
 class Cnn(nn.Module):
-    def __init__(self, classes: int, channels: int) -> None:
+    def __init__(self, classes: int, channels: int, seed: int = 0) -> None:
         super().__init__()
         c = channels
         self.body = nn.Sequential(
@@ -34,8 +44,15 @@ class Cnn(nn.Module):
             *_block(2 * c, 4 * c),
             *_block(4 * c, 4 * c),
         )
+        self.head = _Linear(4 * c, classes)
+
+        generator = torch.Generator().manual_seed(seed)
+        for layer in self.modules():
+            if isinstance(layer, _Convolution | _Linear):
+                bound = layer.weight[0].numel() ** -0.5  # torch's default: 1 / sqrt(fan-in)
+                for weights in layer.parameters():
+                    nn.init.uniform_(weights, -bound, bound, generator)
         self.body.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.head = nn.Linear(4 * c, classes)
 
     def features(self, images: Tensor) -> Tensor:
         ink = (images + 1).contiguous(memory_format=torch.channels_last)  # pads with background
@@ -45,7 +62,7 @@ class Cnn(nn.Module):
         return self.head(self.features(images))
 
 
-class ModernCnnClassifier(SingleNetworkClassifier):
+class ModernCnnClassifier(hyperparameters.ModernCnn, SingleNetworkClassifier):
     """A five-layer convolutional network of today, on 16x16 images with pixels in [-1, 1].
 
     `transform` gives its 4 * `channels` features.
@@ -76,38 +93,19 @@ class ModernCnnClassifier(SingleNetworkClassifier):
     ['upright' 'flat']
     """
 
-    _parameter_constraints: ClassVar = SingleNetworkClassifier._parameter_constraints | {
-        "channels": COUNT,
-        "distortion": NOT_NEGATIVE,
-    }
+    def _new_network(self, seed: int) -> nn.Module:
+        return GroupOfOne(Cnn(len(self.classes_), self.channels, seed))
 
-    def __init__(
-        self,
-        *,
-        learning_rate: float = 0.02,
-        channels: int = 32,
-        distortion: float = 1.4,
-        epochs: int = 30,
-        random_state: int | np.random.RandomState | None = 0,
-        device: str = "cpu",
-    ) -> None:
-        self.learning_rate = learning_rate
-        self.channels = channels
-        self.distortion = distortion
-        self.epochs = epochs
-        self.random_state = random_state
-        self.device = device
-
-    def _new_network(self) -> nn.Module:
-        return GroupOfOne(Cnn(len(self.classes_), self.channels))
-
-    def _recipe(self, seed: int) -> Recipe:
-        generator = torch.Generator().manual_seed(seed)
+    def _train_one(self, images: Tensor, labels: Tensor, trial: Trial) -> Trained:
+        generator = torch.Generator().manual_seed(trial.seed)
         loss = partial(cross_entropy, smoothing=LABEL_SMOOTHING)
 
         def objective(network: nn.Module, images: Tensor, labels: Tensor) -> Tensor:
             return loss(network(distort(images[0], self.distortion, generator)[None]), labels)
 
-        return Recipe(
+        recipe = Recipe(
             loss, self.learning_rate, self.epochs, objective, BATCH_SIZE, shrinkage=SHRINKAGE
         )
+        network = self._new_network(trial.seed).to(images.device)
+        [history] = train(network, images, labels, [trial], recipe)
+        return network, history

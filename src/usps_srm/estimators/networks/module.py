@@ -1,32 +1,67 @@
 """A user's torch module as a classifier."""
 
-from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
+from numpy.typing import ArrayLike
+from sklearn.utils.metaestimators import available_if
+from torch import Tensor, nn
 
 from usps_srm.data.digits import SIDE
-from usps_srm.estimators.base import COUNT
+from usps_srm.estimators import hyperparameters
+from usps_srm.estimators.networks.base import Trained
 from usps_srm.estimators.networks.single import GroupOfOne, SingleNetworkClassifier, cross_entropy
-from usps_srm.estimators.networks.training import Recipe
+from usps_srm.estimators.networks.training import Recipe, train
+from usps_srm.estimators.torch_state import seeded
+from usps_srm.estimators.trial import Trial
+
+CPU = torch.device("cpu")
 
 
 def linear(classes: int) -> nn.Module:
     return nn.Sequential(nn.Flatten(), nn.Linear(SIDE**2, classes))
 
 
-class ModuleClassifier(SingleNetworkClassifier):
+def _has_features(classifier: "ModuleClassifier") -> bool:
+    if hasattr(classifier, "network_"):
+        return hasattr(classifier.network_.module, "features")
+    try:  # a pipeline asks before it fits, and only a module that has been built can tell
+        with seeded(0, CPU):
+            return hasattr(classifier._module(classes=10), "features")
+    except Exception:  # `fit` will give the cause, which a pipeline's refusal would hide
+        return True
+
+
+class OptionalFeatures:
+    """A class of its own, as `TransformerMixin` strips `available_if` from a subclass's methods."""
+
+    @available_if(_has_features)
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """(n, features): what the module's `features` gives."""
+        return super().transform(X)  # type: ignore[misc]
+
+    @available_if(_has_features)
+    def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None, **params: Any) -> np.ndarray:
+        """`fit`, then `transform`."""
+        return super().fit_transform(X, y, **params)  # type: ignore[misc]
+
+    @available_if(_has_features)
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
+        """A name for each column of `transform`."""
+        return super().get_feature_names_out(input_features)  # type: ignore[misc]
+
+
+class ModuleClassifier(hyperparameters.Module, OptionalFeatures, SingleNetworkClassifier):
     """Any torch module on 16x16 images, trained by cross-entropy with our networks' optimiser.
 
-    `transform` works if the module has a method `features(images)`.
+    It has `transform` only if the module has a method `features(images)`.
 
     Parameters
     ----------
-    module : callable, default=a linear classifier
+    module : callable, default=None
         Called as `module(classes, **arguments)`. What it builds maps (digits, 1, 16, 16) in
-        [-1, 1] to (digits, classes) logits.
+        [-1, 1] to (digits, classes) logits. None means a linear classifier.
     arguments : dict, default=None
         Further arguments of `module`.
     learning_rate : float, default=0.003
@@ -52,36 +87,15 @@ class ModuleClassifier(SingleNetworkClassifier):
     ['blank' 'inked']
     """
 
-    _parameter_constraints: ClassVar = SingleNetworkClassifier._parameter_constraints | {
-        "module": [callable],
-        "arguments": [dict, None],
-        "batch_size": COUNT,
-    }
+    def _new_network(self, seed: int) -> nn.Module:
+        with seeded(seed, CPU):
+            return GroupOfOne(self._checked_module(len(self.classes_)))
 
-    def __init__(
-        self,
-        module: Callable[..., nn.Module] = linear,
-        arguments: dict[str, Any] | None = None,
-        *,
-        learning_rate: float = 3e-3,
-        batch_size: int = 32,
-        epochs: int = 30,
-        random_state: int | np.random.RandomState | None = 0,
-        device: str = "cpu",
-    ) -> None:
-        self.module = module
-        self.arguments = arguments
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.epochs = epochs
-        self.random_state = random_state
-        self.device = device
-
-    def _new_network(self) -> nn.Module:
-        return GroupOfOne(self._checked_module(len(self.classes_)))
+    def _module(self, classes: int) -> nn.Module:
+        return (linear if self.module is None else self.module)(classes, **(self.arguments or {}))
 
     def _checked_module(self, classes: int) -> nn.Module:
-        module = self.module(classes, **(self.arguments or {})).eval()
+        module = self._module(classes).eval()
         for n in (3, 1):
             with torch.no_grad():
                 shape = tuple(module(torch.zeros(n, 1, SIDE, SIDE)).shape)
@@ -91,5 +105,9 @@ class ModuleClassifier(SingleNetworkClassifier):
                 )
         return module
 
-    def _recipe(self, seed: int) -> Recipe:
-        return Recipe(cross_entropy, self.learning_rate, self.epochs, batch_size=self.batch_size)
+    def _train_one(self, images: Tensor, labels: Tensor, trial: Trial) -> Trained:
+        recipe = Recipe(cross_entropy, self.learning_rate, self.epochs, batch_size=self.batch_size)
+        with seeded(trial.seed, images.device):  # one stream for the weights and any dropout
+            network = GroupOfOne(self._checked_module(len(self.classes_))).to(images.device)
+            [history] = train(network, images, labels, [trial], recipe)
+        return network, history

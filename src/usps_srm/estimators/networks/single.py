@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from torch import Tensor, nn
 
-from usps_srm.estimators.networks.base import NetworkClassifier, Trained, seeded
-from usps_srm.estimators.networks.training import Recipe, train
+from usps_srm.estimators.base import SoftmaxClassifier
+from usps_srm.estimators.networks.base import NetworkClassifier, Trained
 from usps_srm.estimators.trial import Trial
 
 
@@ -30,17 +30,11 @@ def cross_entropy(outputs: Tensor, labels: Tensor, smoothing: float = 0.0) -> Te
     )[None]
 
 
-class SingleNetworkClassifier(NetworkClassifier):
-    """Trains its trials one after another."""
+class SingleNetworkClassifier(NetworkClassifier, SoftmaxClassifier):
+    """Trains its trials one after another, by cross-entropy."""
 
     @abstractmethod
-    def _recipe(self, seed: int) -> Recipe: ...
+    def _train_one(self, images: Tensor, labels: Tensor, trial: Trial) -> Trained: ...
 
     def _train(self, images: Tensor, labels: Tensor, trials: Sequence[Trial]) -> list[Trained]:
-        trained = []
-        for trial in trials:
-            with seeded(trial.seed):
-                network = self._new_network().to(images.device)
-                [history] = train(network, images, labels, [trial], self._recipe(trial.seed))
-            trained.append((network, history))
-        return trained
+        return [self._train_one(images, labels, trial) for trial in trials]
