@@ -2,44 +2,30 @@
 #
 # fetch -> prepare -> validate -> select -> fit -> score -> table, studies, report -> MLflow
 #                     (training digits only)       (the first to read the test labels)
+#
+# src/usps_srm/workflow/steps.py lists each step's inputs and outputs. Add your own rules below.
 
 
-configfile: f"{workflow.basedir}/config/config.yaml"
+configfile: workflow.current_basedir.join("config/config.yaml").get_path_or_uri(secret_free=True)
 
 
-include: "workflow/rules/workarounds.smk"
-include: "workflow/rules/workarounds_slurm.smk"
-include: "workflow/rules/common.smk"
-include: "workflow/rules/handlers.smk"
-include: "workflow/rules/resources.smk"
-include: "workflow/rules/data.smk"
-include: "workflow/rules/methods.smk"
-include: "workflow/rules/table.smk"
-include: "workflow/rules/studies.smk"
-include: "workflow/rules/report.smk"
-include: "workflow/rules/tracking.smk"
-
-
-use_one_environment()
-put_the_papers_rows_first()
+include: "workflow/rules/session.smk"
+include: "workflow/rules/steps.smk"
 
 
 rule all:
     default_target: True
     input:
-        TABLE_FILES,
-        STUDY_FILES,
-        REPORT_FILES,
-        RECEIPT,
+        SESSION.files,
 
 
 onstart:
-    check_before_starting()
+    start_run()
 
 
 onsuccess:
-    print_results()
+    finish_run()
 
 
 onerror:
-    print_errors_of_all_jobs()
+    SESSION.fail()

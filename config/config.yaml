@@ -1,4 +1,5 @@
-# The default run. README.md in this folder explains every key.
+# The default run: what the paper and the lecture notes describe.
+# README.md in this folder explains every key.
 
 dataset: usps
 train: null
@@ -26,14 +27,9 @@ methods:
   - knn
   - nadaraya_watson
   - max_margin
-  - modern_cnn
-  - modern_local
-  - tangent_distance
-  - deformation
-  - committee
 committee_members: [modern_cnn, tangent_distance, deformation]
 baseline: backprop
-studies: [convergence, capacity, structures, local, certificates, rejection, record]
+studies: [convergence, capacity, structures, local, rejection]
 study_size: full
 
 seeds: 5

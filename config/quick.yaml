@@ -1,6 +1,22 @@
 # Every method and study, small: a check that all works. Its error rates mean little.
 
 name: quick
+methods:
+  - backprop
+  - weight_decay
+  - double_backprop
+  - smoothing
+  - local_srm
+  - local_srm_pointwise
+  - knn
+  - nadaraya_watson
+  - max_margin
+  - modern_cnn
+  - modern_local
+  - tangent_distance
+  - deformation
+  - committee
+studies: [convergence, capacity, structures, local, certificates, rejection, record]
 study_size: small
 seeds: 2
 epochs: 2

@@ -1,6 +1,22 @@
 # For a cluster: more seeds and folds, wider grids, longer training.
 
 name: thorough
+methods:
+  - backprop
+  - weight_decay
+  - double_backprop
+  - smoothing
+  - local_srm
+  - local_srm_pointwise
+  - knn
+  - nadaraya_watson
+  - max_margin
+  - modern_cnn
+  - modern_local
+  - tangent_distance
+  - deformation
+  - committee
+studies: [convergence, capacity, structures, local, certificates, rejection, record]
 seeds: 20
 epochs: 60
 folds: 10

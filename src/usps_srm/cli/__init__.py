@@ -1,4 +1,4 @@
-"""The `usps-srm` command."""
+"""The `usps-srm` command, and what a run of the workflow says and does around its jobs."""
 
 from usps_srm.cli.commands import main
 

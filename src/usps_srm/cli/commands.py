@@ -13,21 +13,23 @@ from usps_srm.common.errors import UserError
 from usps_srm.common.surroundings import settle
 
 RESULTS = Path("results")
-WORKFLOW_COMMANDS = {
-    "run": (launch.run, "run the workflow, writing results/ in the current folder"),
-    "resume": (launch.resume, "go on with a run that was killed, given the same arguments"),
-}
+RUN = ("run", "resume")  # a run always goes on from where the last one ended
 
 
 def main() -> None:
     settle()
     words = sys.argv[1:]
     with plain_errors():
-        if words and words[0] in WORKFLOW_COMMANDS and not {"-h", "--help"} & set(words):
-            start, _ = WORKFLOW_COMMANDS[words[0]]
-            start(words[1:])
+        if words and words[0] in RUN and not {"-h", "--help"} & set(words):
+            launch.run(words[1:])
         options = vars(_parser().parse_args(words))
         options.pop("command")(**options)
+
+
+def _clean() -> None:
+    from usps_srm.runs.housekeeping import remove_unused_fits
+
+    print(remove_unused_fits(RESULTS))
 
 
 def _check(file: Path, pixel_range: list[float] | None, label_column: str | None) -> None:
@@ -51,8 +53,7 @@ def _predict(
     from usps_srm.runs.folder import Run
     from usps_srm.runs.rows import load_row
 
-    places = Run(run), Run(RESULTS / run)
-    found = next((place for place in places if place.summary_file.exists()), places[0])
+    found = Run.find(run, RESULTS)
     model = load_row(found, method, seed)
     reader = Reader(found, label_column, _pair(pixel_range), as_is)
     items = [item for file in files for item in reader.read(file)]
@@ -94,20 +95,24 @@ def _parser() -> argparse.ArgumentParser:
     def add(name: str, purpose: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=purpose, description=f"{name}: {purpose}.")
 
-    for name, (_, purpose) in WORKFLOW_COMMANDS.items():
-        command = add(name, purpose)  # only for the help: the arguments are Snakemake's
-        command.epilog = "All arguments but the last of these go to Snakemake: see `snakemake -h`."
-        command.add_argument("--cores", metavar="N", help="jobs at once; default: all")
-        command.add_argument("--config", nargs="+", metavar="KEY=VALUE", help="as dataset=digits")
-        command.add_argument(
-            "--configfile", metavar="NAME", help=f"a file, or one of: {', '.join(launch.CONFIGS)}"
-        )
-        command.add_argument(
-            "--profile", metavar="NAME", help=f"a folder, or one of: {', '.join(launch.PROFILES)}"
-        )
-        command.add_argument(
-            launch.SHOW_LOG, action="store_true", help="Snakemake's output, not the progress bar"
-        )
+    purpose = "run the workflow, or go on with a stopped run, writing results/ in this folder"
+    # Only for the help: the arguments are Snakemake's.
+    run = commands.add_parser(RUN[0], aliases=RUN[1:], help=purpose, description=f"run: {purpose}.")
+    run.epilog = "All arguments but the last of these go to Snakemake: see `snakemake -h`."
+    run.add_argument("--cores", metavar="N", help="jobs at once; default: all")
+    run.add_argument("--config", nargs="+", metavar="KEY=VALUE", help="as dataset=digits")
+    run.add_argument(
+        "--configfile", metavar="NAME", help=f"a file, or one of: {', '.join(launch.CONFIGS)}"
+    )
+    run.add_argument(
+        "--profile", metavar="NAME", help=f"a folder, or one of: {', '.join(launch.PROFILES)}"
+    )
+    run.add_argument(
+        launch.SHOW_LOG, action="store_true", help="Snakemake's output, not the progress bar"
+    )
+
+    clean = add("clean", "remove the stored fits that no run in results/ uses")
+    clean.set_defaults(command=_clean)
 
     check = add("check", "say how a file or folder of digits is read, without training")
     check.set_defaults(command=_check)

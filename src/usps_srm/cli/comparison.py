@@ -10,7 +10,6 @@ from tabulate import tabulate
 
 from usps_srm.common.errors import UserError
 from usps_srm.data.digits import load_test_images
-from usps_srm.methods import built_in
 from usps_srm.protocol.scored import Scored
 from usps_srm.protocol.statistics import ONE_SEED, gain_columns
 from usps_srm.runs.folder import Run
@@ -29,10 +28,8 @@ class Side:
         place, colon, method = text.rpartition(":")
         if not colon or Path(text).is_dir():
             place, method = text, ""
-        runs = [Run(Path(os.path.expanduser(place))), Run(results / place)]  # noqa: PTH111 (Path raises on ~name)
-        return cls(
-            next((run for run in runs if run.summary_file.exists()), runs[0]), method or None
-        )
+        folder = Path(os.path.expanduser(place))  # noqa: PTH111 (Path raises on ~name)
+        return cls(Run.find(folder, results), method or None)
 
     def scored(self, method: str) -> Scored:
         self.run.row(method)
@@ -53,8 +50,8 @@ class Side:
         values |= {key: value for key, value in own.items() if key != "grid" and value}
         grid = own.get("grid") or config.grids.get(result.method, {})
         values |= {f"grid of {name}": offered for name, offered in grid.items()}
-        if (method := built_in(result)) and method.is_committee:
-            values["members"] = ", ".join(config.committee_members)
+        if result.family != "own" and (members := result.setting.get("members")):
+            values["members"] = ", ".join(members)
         if result.base:
             values["network"] = f"{result.base}: {self.run.selection(result.base).label}"
         return values

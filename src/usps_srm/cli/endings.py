@@ -1,51 +1,59 @@
 """A run's last words."""
 
 import os
-import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from usps_srm.cli.openings import WIDTH
 from usps_srm.runs.folder import Run
 
 MOST_ERRORS = 5
 MOST_LINES = 12  # of one error
+FULL_BYTES = 10**6  # with less free, the disk counts as full
 
-LOCKED = (
-    "Error: this folder is locked, by a run that is still going or by one that was killed.\n"
-    "If no other run is using it, go on with `usps-srm resume` and the same arguments."
-)
-INCOMPLETE = (
-    "Error: a run was killed here, and left some files incomplete.\n"
-    "Go on with `usps-srm resume` and the same arguments."
-)
-STOPPED = "\nStopped. Finished jobs are kept: the same command goes on from here."
+STOPPED = "Stopped. Finished jobs are kept: the same command goes on from here."
 MEND = "Mend the cause and run the same command again: finished jobs are kept."
 
 
-def print_results(run: Run, rules: Collection[str]) -> None:
-    """`rules` are those that the run was asked for: other files may be an earlier run's."""
-    if "tabulate_errors" not in rules:
-        return
-    print(f"\n{_read(run.markdown_file)}")
+def print_results(run: Run, rules: Collection[str], warnings: list[str]) -> None:
+    """`rules` are those that the run was asked for."""
+    lines = []
+    if "tabulate_errors" in rules:
+        from usps_srm.reporting.brief import brief  # late, as it imports pandas
+
+        print(f"\n{brief(run).rstrip()}\n")
+        warnings = [*warnings, *(f"Warning: {warning}" for warning in run.data().warnings)]
+        lines.append(f"The whole table: {run.markdown_file}")
     if "write_report" in rules:
-        findings = _read(run.findings_file)
-        # On a screen, the evidence after each verdict would push the table out of sight.
-        print(re.sub(r"(?<=\.\*\*) .*", "", findings) if sys.stdout.isatty() else findings)
-    for warning in run.data().warnings:
-        print(f"Warning: {warning}")
-    print(f"All results are in {run.folder}/.")
-    if "write_report" in rules:
-        print(f"The report, for any browser: {run.report_file}")
+        lines.append(f"The report, for any browser: {run.report_file}")
     if "track_results" in rules:
         in_make = "make dashboard, or " if "MAKELEVEL" in os.environ else ""
-        print(f"The dashboard: {in_make}usps-srm dashboard")
+        lines.append(f"The dashboard: {in_make}usps-srm dashboard")
+    for line in [*dict.fromkeys(warnings), *lines]:
+        print(textwrap.fill(line, WIDTH, break_long_words=False, break_on_hyphens=False))
+
+
+def warnings_in(logs: Iterable[Path], since: float = 0) -> list[str]:
+    lines = [line for log in _recent(logs, since) for line in _read(log).splitlines()]
+    return list(dict.fromkeys(line for line in lines if line.startswith("Warning: ")))
+
+
+def full_disk(folder: Path) -> list[str]:
+    """Then a job cannot even write its message."""
+    is_full = shutil.disk_usage(folder.parent).free < FULL_BYTES
+    return [f"the disk of {folder} is full. `usps-srm clean` may free some of it."] * is_full
 
 
 def errors_in(logs: Iterable[Path], since: float) -> list[str]:
     """Snakemake's account of a failed job buries its message, and a cluster never shows it."""
-    recent = sorted(log for log in logs if log.exists() and log.stat().st_mtime >= since)
-    return list(dict.fromkeys(filter(None, map(_error_in, recent))))
+    return list(dict.fromkeys(filter(None, map(_error_in, _recent(logs, since)))))
+
+
+def _recent(logs: Iterable[Path], since: float) -> list[Path]:
+    return [log for log in logs if log.exists() and log.stat().st_mtime >= since]
 
 
 def _error_in(log: Path) -> str:

@@ -11,13 +11,13 @@ from snakemake.settings.types import ConfigSettings
 from snakemake_interface_common.exceptions import WorkflowError
 
 from usps_srm.cli.console import plain_errors
-from usps_srm.cli.launch import CONFIGS, SNAKEMAKE, set_environment, snakemake_arguments
+from usps_srm.cli.launch import CONFIGS, SNAKEMAKE, check_surroundings, snakemake_arguments
 from usps_srm.common.errors import UserError
 from usps_srm.common.surroundings import settle
-from usps_srm.data.sources import CACHE, fetch_usps, holds_usps
+from usps_srm.data.sources import CACHE, fetch_usps
 from usps_srm.workflow.as_typed import as_typed
 from usps_srm.workflow.config import Config, read_config
-from usps_srm.workflow.plan import Plan
+from usps_srm.workflow.jobs.fetch import everywhere
 
 NOTICE = f"""
 USPS IS OUT OF REACH, so this run uses scikit-learn's bundled digits, in results/digits/.
@@ -28,7 +28,7 @@ For USPS, put zip.train.gz and zip.test.gz in {CACHE}/ and run `make` again.
 
 def main(words: list[str]) -> int:
     settle()
-    set_environment(words)
+    check_surroundings()
     arguments = snakemake_arguments(words)
     _, given = parse_args(arguments)
     added = [] if given.cores else ["--cores", "all"]
@@ -57,10 +57,10 @@ def _read_config(given: Namespace) -> Config:
 
 
 def _why_usps_is_missing(config: Config) -> str | None:
-    if config.dataset != "usps" or holds_usps(Plan(config).run.data_folder):
+    if config.dataset != "usps":
         return None
     try:
-        fetch_usps(config.usps_sources)
+        fetch_usps(everywhere(config.usps_sources))
     except UserError as error:
         return str(error)
     return None

@@ -1,68 +1,52 @@
 """How much of a run is done, and how long the rest will take."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Literal
 
-from usps_srm.workflow.costs import Costs
+from usps_srm.protocol.method import Method
+from usps_srm.workflow.own_methods import OWN_SECONDS
+from usps_srm.workflow.step import Step
 
-State = Literal["waiting", "running", "failed", "done"]
-
-TRUSTED_SECONDS = 120  # until this much work has been timed, the rough costs count for more
+START_SECONDS = 3  # to import the libraries
+TRUSTED_SECONDS = 60  # until this much work has been timed, the rough costs count for more
 NEARLY = 0.9  # a job that is still running never counts as more than this
-
-
-@dataclass(frozen=True)
-class Task:
-    """A job of the workflow."""
-
-    rule: str
-    wildcards: tuple[tuple[str, str], ...]
-    log: Path
-
-    @property
-    def method(self) -> str:
-        return dict(self.wildcards).get("method", "")
-
-
-Standing = dict[Task, State]
 
 
 @dataclass
 class Forecast:
-    """Work is counted in the rough seconds of `Costs`, and `pace` turns those into real ones."""
+    """Work is counted in the steps' rough seconds, and the pace so far turns it into real ones."""
 
-    costs: Costs
+    steps: list[Step]
     cores: int
-    share: float = 0  # of the work that is done. It never falls
-    seconds_left: float = 0
-    _started: dict[Task, float] = field(default_factory=dict)
-    _took: dict[Task, float] = field(default_factory=dict)
+    started: dict[Step, float] = field(default_factory=dict)
+    took: dict[Step, float] = field(default_factory=dict)
 
-    def update(self, standing: Standing, now: float) -> None:
-        size = self.costs.size()
-        for task, state in standing.items():
-            if state == "running":
-                self._started.setdefault(task, now)
-            elif state == "done" and task in self._started:
-                self._took.setdefault(task, now - self._started[task])
+    def finish(self, step: Step, now: float, was_reused: bool) -> None:
+        if was_reused:  # which says nothing of the pace
+            self.steps.remove(step)
+        else:
+            self.took[step] = now - self.started[step]
 
-        def work(task: Task) -> float:
-            return self.costs.job_seconds(task.rule, dict(task.wildcards), size)
+    def at(self, now: float, size: float) -> tuple[float, float]:
+        """The share that is done, and the seconds left. `size` is the data's against USPS's."""
+        done = sum(_work(step, size) for step in self.took)
+        pace = (sum(self.took.values()) + TRUSTED_SECONDS) / (done + TRUSTED_SECONDS)
+        left = []
+        for step in self.steps:
+            if step not in self.took:
+                whole = _work(step, size)
+                so_far = min((now - self.started.get(step, now)) / pace, NEARLY * whole)
+                done += so_far
+                left.append(whole - so_far)
+        share = done / (done + sum(left)) if left else 1
+        return share, pace * max([sum(left) / self.cores, *left])
 
-        done = sum(map(work, self._took))
-        pace = (sum(self._took.values()) + TRUSTED_SECONDS) / (done + TRUSTED_SECONDS)
-        left = longest = 0.0
-        for task, state in standing.items():
-            if state in ("waiting", "running"):
-                whole = work(task)
-                so_far = min((now - self._started.get(task, now)) / pace, NEARLY * whole)
-                done, left = done + so_far, left + whole - so_far
-                longest = max(longest, whole - so_far)
-                if task.rule == "select_candidate":
-                    left += self.costs.final_seconds(task.method, size)
-        self.share = max(self.share, done / (done + left) if left else 1)
-        self.seconds_left = pace * max(left / self.cores, longest)
+
+def _work(step: Step, size: float) -> float:
+    if not (step.is_fit and step.seconds):
+        return 1
+    # An own method's seconds are an allowance. A better guess is the usual cost.
+    likely = Method.seconds / OWN_SECONDS if step.runs_own_code else 1
+    return START_SECONDS + likely * step.seconds * size**step.growth
 
 
 def spell(seconds: float) -> str:

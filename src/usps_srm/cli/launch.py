@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -15,16 +14,17 @@ CONFIGS = {path.stem: path for path in sorted(PIPELINE.glob("config/*.yaml"))}
 PROFILES = {path.name: path for path in sorted(PIPELINE.glob("workflow/profiles/*"))}
 CONFIG, CONFIGFILE = ("--config", "-C"), ("--configfile", "--configfiles")
 SHIPPED = {"--profile": PROFILES} | dict.fromkeys(CONFIGFILE, CONFIGS)
-SNAKEMAKE = [sys.executable, "-m", "snakemake"]
+SNAKEMAKE = [sys.executable, "-P", "-m", "snakemake"]  # -P: not a snakemake.py of the user's
 SETS_CORES = re.compile("-[a-zA-Z]*[cje]|--(cores|jobs|executor|profile|workflow-profile)")
 SHOW_LOG = "--show-log"
-PROGRESS_VARIABLE = "USPS_SRM_PROGRESS"  # asks the workflow for a bar in place of the log
 
 
 def snakemake_arguments(words: list[str]) -> list[str]:
     """The user's arguments, with our Snakefile, and shipped configs and profiles by their paths."""
     _refuse_repeats(words)
     arguments = ["--snakefile", str(PIPELINE / "Snakefile")]
+    if not any(word.partition("=")[0] in (SHOW_LOG, "--logger") for word in words):
+        arguments = ["--logger", "usps-srm", *arguments]
     option = ""
     for word in words:
         if word == SHOW_LOG:
@@ -37,28 +37,20 @@ def snakemake_arguments(words: list[str]) -> list[str]:
     return arguments
 
 
-def set_environment(words: list[str]) -> None:
+def check_surroundings() -> None:
     if os.name != "posix":
         raise UserError("the workflow needs Linux or macOS. On Windows, run it in WSL.")
+    if not os.access(".", os.W_OK):
+        raise UserError(f"{Path.cwd()} is read-only. Run from a folder that you can write to.")
     find_cache()
-    os.environ[PROGRESS_VARIABLE] = "" if SHOW_LOG in words else "1"
 
 
 def run(words: list[str]) -> NoReturn:
     """Snakemake takes this process's place, so that signals and the exit status are its own."""
-    set_environment(words)
+    check_surroundings()
     is_told = os.environ.get("SNAKEMAKE_PROFILE") or any(map(SETS_CORES.match, words))
     cores = [] if is_told else ["--cores", "all"]
     os.execv(sys.executable, [*SNAKEMAKE, *snakemake_arguments([*cores, *words])])
-
-
-def resume(words: list[str]) -> NoReturn:
-    set_environment(words)
-    unlock = [*SNAKEMAKE, *snakemake_arguments(["--unlock", *words])]
-    unlocked = subprocess.run(unlock, stderr=subprocess.PIPE, errors="replace")
-    if unlocked.returncode:
-        sys.exit(unlocked.stderr.rstrip() or unlocked.returncode)
-    run(["--rerun-incomplete", *words])
 
 
 def _refuse_repeats(words: list[str]) -> None:

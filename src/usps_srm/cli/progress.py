@@ -1,135 +1,57 @@
-"""What a run shows as it works: its plan, each row as it becomes known, and a progress bar."""
+"""What a run shows as it works: each method's error as it becomes known, and a progress bar."""
 
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 from tqdm import tqdm
 
-from usps_srm.cli.diversion import Diversion
-from usps_srm.cli.forecast import Forecast, Standing, Task, spell
-from usps_srm.cli.launch import SHOW_LOG
+from usps_srm.cli.endings import warnings_in
+from usps_srm.cli.forecast import Forecast, spell
+from usps_srm.cli.openings import counted
 from usps_srm.common.errors import UserError
-from usps_srm.workflow.costs import Costs
-from usps_srm.workflow.plan import Plan
+from usps_srm.workflow.job import REUSED
+from usps_srm.workflow.resources import Resources
+from usps_srm.workflow.step import Step
 
-POLL_SECONDS = 0.5
 MOST_NOTICES = 10  # warnings and failures; the logs have the rest
 BAR = "{percentage:3.0f}% |{bar}| {elapsed}{desc}"
 
 
-class Progress(Diversion):
-    """`standing` gives the state of every job. `cores` is None on a cluster."""
+class Progress:
+    """`cores` is None on a cluster."""
 
-    def __init__(self, plan: Plan, standing: Callable[[], Standing], cores: int | None) -> None:
-        self.plan, self.standing, self.cores = plan, standing, cores
-        self.forecast = Forecast(Costs(plan), cores or 1)
-        self.log = plan.run.log_file("snakemake")
-        self._ended = threading.Event()
-        self._watcher = threading.Thread(target=self._watch, daemon=True)
-        self._done: set[Task] = set()
+    def __init__(self, resources: Resources, due: list[Step], cores: int | None) -> None:
+        self.resources, self.plan, self.cores = resources, resources.plan, cores
+        self.forecast = Forecast(list(due), cores or 1)
         self._notices: set[str] = set()
-        self._is_estimated = False
         self._tenths = 0
+        self._lock, self._ended = threading.RLock(), threading.Event()
+        self._bar = tqdm(total=1, bar_format=BAR, leave=False, disable=None)
+        if not any(step.rule == "prepare_digits" for step in due):
+            self._estimate()
+        threading.Thread(target=self._tick, daemon=True).start()
 
-    def begin(self) -> None:
-        self.keep_in(self.log)
-        standing = self.standing()
-        self._earlier = {task for task, state in standing.items() if state == "done"}
-        print(self._intention(standing), file=self.out)
-        print(f"Snakemake's output goes to {self.log}; {SHOW_LOG} shows it.", file=self.out)
-        self._bar = tqdm(total=1, file=self.err, bar_format=BAR, leave=False, disable=None)
-        self._warn_of(self.log)
-        self._show()
-        self._watcher.start()
+    def started(self, step: Step, now: float) -> None:
+        with self._lock:
+            self.forecast.started[step] = now
 
-    def __exit__(self, *error: object) -> None:
-        try:
-            if self._watcher.ident:
-                self._ended.set()
-                self._watcher.join()
-                self._bar.close()
-        finally:
-            super().__exit__(*error)
-
-    def _watch(self) -> None:
-        while not self._ended.wait(POLL_SECONDS):
-            self._show()
-        self._show()
-
-    def _show(self) -> None:
-        standing = self.standing()
-        self.forecast.update(standing, time.monotonic())
-        is_prepared = all(s == "done" for t, s in standing.items() if t.rule == "prepare_digits")
-        if is_prepared and not self._is_estimated and not self._ended.is_set():
-            self._is_estimated = True
-            self._say(f"{self._estimate()}\n")
-        for task, state in sorted(standing.items(), key=lambda item: self._place(item[0])):
-            if state == "failed" and not self._ended.is_set():
-                self._notify(f"{task.rule} failed. Its cause follows when the other jobs end.")
-            elif state == "done" and task not in self._done:
-                self._done.add(task)
-                if task.rule == "score_method":
-                    self._show_row(task.method)
-                if task not in self._earlier:
-                    self._warn_of(task.log)
-        if self._is_estimated and not self._ended.is_set():
+    def finished(self, step: Step, now: float) -> None:
+        log = step.filled(self.plan.run.log_file(step.log))
+        with (
+            self._lock,
+            suppress(OSError, UserError),
+        ):  # a later job will say what is wrong
+            self.forecast.finish(step, now, was_reused=REUSED.encode() in log.read_bytes())
+            if step.rule == "prepare_digits":
+                self._estimate()
+            for warning in warnings_in([log]):
+                self.notify(warning)
+            if step.rule == "score_method":
+                self._show_error(step.wildcards["method"])
             self._show_share()
 
-    def _intention(self, standing: Standing) -> str:
-        config = self.plan.config
-        rules = [task.rule for task, state in standing.items() if state != "done"]
-        parts = []
-        if methods := rules.count("score_method"):
-            seeds = _counted(config.seeds, "seed")
-            parts.append(f"train and test {_counted(methods, 'method')} with {seeds}")
-        if studies := sum(f"plot_{study}" in rules for study in config.studies):
-            parts.append(f"do {_counted(studies, 'study', 'studies')}")
-        if "write_report" in rules:
-            parts.append("write the report")
-        *others, last = parts or [f"do {_counted(len(rules), 'job')}"]
-        steps = f"{', '.join(others)} and {last}" if others else last
-        return (
-            f"This run will {steps}.\nData set: {config.dataset}. Results: {self.plan.run.folder}/"
-        )
-
-    def _estimate(self) -> str:
-        took = spell(self.forecast.seconds_left)
-        if not self.cores:
-            return f"On one core it would take {took}. Here that depends on the queue."
-        own = ", or longer if your own methods are slow" if self.plan.config.own_methods else ""
-        return f"It should take {took} on {_counted(self.cores, 'core')}{own}."
-
-    def _place(self, task: Task) -> int:
-        rows = self.plan.config.methods
-        return rows.index(task.method) if task.method in rows else -1
-
-    def _show_row(self, method: str) -> None:
-        with suppress(UserError):  # the job that reads it next will say what is wrong
-            result = self.plan.run.result(method)
-            width = max(map(len, [method, *self.plan.config.methods]))
-            paper = "" if result.paper_pct is None else f"   paper: {result.paper_pct:g}%"
-            self._say(f"{method:{width}} {result.error_pct:6.2f}% test error{paper}")
-
-    def _show_share(self) -> None:
-        share = self.forecast.share
-        left = f", {spell(self.forecast.seconds_left)} left" if self.cores else ""
-        if not self._bar.disable:
-            self._bar.n = share
-            self._bar.set_description_str(left)
-        elif self._tenths < int(10 * share) < 10:  # off a terminal: at most nine lines
-            self._tenths = int(10 * share)
-            self._say(f"[{share:.0%} done{left}]")
-
-    def _warn_of(self, log: Path) -> None:
-        with suppress(OSError):
-            for line in log.read_text(encoding="utf-8", errors="replace").splitlines():
-                if line.startswith("Warning: "):
-                    self._notify(line)
-
-    def _notify(self, line: str) -> None:
+    def notify(self, line: str) -> None:
         if line not in self._notices:
             self._notices.add(line)
             if len(self._notices) <= MOST_NOTICES:
@@ -137,11 +59,46 @@ class Progress(Diversion):
             elif len(self._notices) == MOST_NOTICES + 1:
                 self._say(f"More warnings are in {self.plan.run.log_folder}/.")
 
+    def close(self) -> None:
+        with self._lock:
+            self._ended.set()
+            self._bar.close()
+
+    def _tick(self) -> None:
+        while not self._ended.wait(1):
+            with self._lock:
+                if not self._ended.is_set():
+                    self._show_share()
+
+    def _estimate(self) -> None:
+        """Only once the digits are prepared is their number known."""
+        took = spell(self.forecast.at(time.time(), self.resources.size())[1])
+        if not self.cores:
+            self._say(f"On one core it would take {took}. Here that depends on the queue.\n")
+            return
+        own = ", longer if your methods are slow" if self.plan.config.own_methods else ""
+        cores = counted(self.cores, "core")
+        self._say(f"It should take {took} on {cores}, less if fits are reused{own}.\n")
+
+    def _show_error(self, method: str) -> None:
+        result, width = (
+            self.plan.run.result(method),
+            max(map(len, self.plan.config.methods or [""])),
+        )
+        paper = "" if result.paper_pct is None else f"   paper: {result.paper_pct:g}%"
+        self._say(f"{method:{width}} {result.error_pct:6.2f}% test error{paper}")
+
+    def _show_share(self) -> None:
+        share, seconds = self.forecast.at(time.time(), self.resources.size())
+        left = f", {spell(seconds)} left" if self.cores else ""
+        if not self._bar.disable:
+            self._bar.n = max(self._bar.n, share)
+            self._bar.set_description_str(left)
+        elif self._tenths < int(10 * share) < 10:  # off a terminal: at most nine lines
+            self._tenths = int(10 * share)
+            self._say(f"[{share:.0%} done{left}]")
+
     def _say(self, line: str) -> None:
         self._bar.clear()
-        print(line, file=self.out)
+        print(line, flush=True)
         self._bar.refresh()
-
-
-def _counted(count: int, one: str, several: str = "") -> str:
-    return f"{count} {one if count == 1 else several or one + 's'}"

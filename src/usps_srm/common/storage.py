@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ import numpy as np
 
 from usps_srm.common.errors import UserError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MEND = "Run the workflow again, with the same config, to make it anew."
 _RECORD = "record.json"
 
@@ -26,7 +27,14 @@ def replacing(path: Path) -> Iterator[Path]:
         yield scratch
         scratch.replace(path)
     finally:
+        if scratch.is_dir():
+            shutil.rmtree(scratch)
         scratch.unlink(missing_ok=True)
+
+
+def copy_file(source: Path, path: Path) -> None:
+    with replacing(path) as scratch:
+        shutil.copyfile(source, scratch)
 
 
 def write_text(path: Path, text: str) -> None:

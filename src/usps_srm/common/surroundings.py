@@ -1,7 +1,4 @@
-"""What a notebook, a container or the working folder would otherwise break.
-
-The remedies are environment variables, so that every process of a run inherits them.
-"""
+"""What a notebook, a container or the working folder would otherwise break."""
 
 import getpass
 import os
@@ -10,16 +7,21 @@ import tempfile
 from pathlib import Path
 
 
-def settle(*own_folders: str) -> None:
-    """`own_folders`, like the working folder, may hold a user's files."""
+def settle() -> None:
+    """For a process that is ours alone."""
     # Jupyter and Colab name a backend that exists only in their own environment.
     os.environ["MPLBACKEND"] = "agg"
+    put_libraries_first()
+    name_the_user()
 
-    # A user's mlflow.py must not stand in for the library. Own methods are looked for after those.
-    os.environ["PYTHONSAFEPATH"] = "1"
+
+def put_libraries_first(*own_folders: str) -> None:
+    """A user's mlflow.py, in the working folder or those, must not stand in for the library."""
     theirs = {Path(folder).resolve() for folder in (".", *own_folders)}
-    sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() not in theirs]
+    sys.path.sort(key=lambda entry: Path(entry).resolve() in theirs)
 
+
+def name_the_user() -> None:
     try:
         getpass.getuser()  # which Snakemake and torch call
     except (KeyError, OSError):

@@ -23,7 +23,6 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
     """A subclass writes `_learn` and `_scores`, for checked inputs and classes numbered from 0."""
 
     _dtypes: ClassVar[list[type]] = [np.float64, np.float32]  # others become the first
-    _takes_scores: ClassVar = False  # of the methods that it builds on; else their features
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the rows of `X` and their labels `y`, which may be numbers or text."""

@@ -147,8 +147,6 @@ class CommitteeClassifier(hyperparameters.Committee, SoftmaxClassifier):
 class Pool(Classifier):
     """The last step of a committee. A row of X holds each member's class scores in turn."""
 
-    _takes_scores: ClassVar = True
-
     def __init__(self, members: list[str]) -> None:
         self.members = members
 

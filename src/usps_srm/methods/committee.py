@@ -1,12 +1,12 @@
-"""Beyond 1991: the pooled scores of the rows in the config's `committee_members`."""
+"""Beyond 1991: the pooled scores of the methods in the config's `committee_members`."""
 
 from usps_srm.methods import Method
 
 METHOD = Method(
     about="unlike methods, pooled",
-    estimator="usps_srm.estimators.CommitteeClassifier",
+    estimator="usps_srm.estimators.committee.Pool",
     family="modern",
     grid={},
-    is_committee=True,
+    takes="scores",
     seconds=0.3,  # its members' fits are reused
 )

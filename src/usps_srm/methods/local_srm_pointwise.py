@@ -8,7 +8,7 @@ from usps_srm.methods import Method
 METHOD = Method(
     about="local fits weighed anew for each digit",
     estimator="usps_srm.estimators.PointwiseRidgeClassifier",
-    base="backprop",
+    bases=("backprop",),
     grid={"neighbours": [200], "decay": [0.03], "criterion": list(get_args(Criterion))},
     shared=("criterion",),
     uses_torch=True,

@@ -20,6 +20,10 @@ def describe(setting: Setting) -> str:
     return ", ".join(f"{name}={value}" for name, value in setting.items()) or "defaults"
 
 
+def identity(setting: Setting) -> str:
+    return json.dumps(setting, sort_keys=True)
+
+
 def file_key(setting: Setting) -> str:
     """A folder name that people can read, and that no other setting has."""
     items = sorted(setting.items())

@@ -9,6 +9,7 @@ LEARNING_RATES = [0.02, 0.01]  # offered alike to every row of the 1991 network
 SECOND_ORDER_COST = 6  # times that of a pass of Adam
 
 Family = Literal["paper", "theory", "modern", "own"]
+Takes = Literal["features", "scores"]  # a network's last hidden layer; any method's class scores
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,9 +20,9 @@ class Method:
     grid: dict[str, list[Any]]  # the default candidates. A tie goes to the first: simpler ones lead
     family: Family = "theory"
     paper_pct: float | None = None
-    base: str | None = None  # the row on whose networks' features it is fitted
+    bases: tuple[str, ...] = ()  # the methods that it builds on. Their fits are reused
+    takes: Takes = "features"  # of those, in place of the pixels
     is_network: bool = False  # it takes `epochs`, and has features
-    is_committee: bool = False  # it pools the scores of the config's `committee_members`
     uses_torch: bool = False  # it takes `device`
     seeded: bool = True  # if not, one fit stands for every seed
     shared: tuple[str, ...] = ()  # settings whose values one fit can sweep
@@ -32,6 +33,11 @@ class Method:
     def settings(self) -> dict[str, Any]:
         """The type of each hyperparameter that a grid may hold, as the estimator declares it."""
         return grid_types(self.estimator)
+
+    @property
+    def base(self) -> str | None:
+        """The network on whose features it is fitted."""
+        return self.bases[0] if self.bases and self.takes == "features" else None
 
     @property
     def estimator_path(self) -> str:

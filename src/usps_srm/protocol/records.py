@@ -3,24 +3,13 @@
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, computed_field, field_validator
+from pydantic import BaseModel, computed_field, model_validator
 
 from usps_srm.common.storage import read_record, reading, write_record
+from usps_srm.protocol.older_fits import upgraded_fit
 
 Setting = dict[str, Any]  # one candidate
 Curves = dict[str, list[float]]  # one value a pass
-
-# Format 1 named a module of its own where we name a `Learner`.
-_FORMAT_1_LEARNERS = {
-    **dict.fromkeys(("backprop", "weight_decay", "double_backprop", "smoothing"), "LeNet"),
-    "local_srm": "LocalRidge",
-    "local_srm_pointwise": "PointwiseRidge",
-    "knn": "Knn",
-    "nadaraya_watson": "NadarayaWatson",
-    "max_margin": "MaxMargin",
-    "modern_cnn": "ModernCnn",
-    "own_torch": "Module",
-}
 
 
 class Record(BaseModel):
@@ -91,27 +80,13 @@ class FitRecord(Facts):
     requested: list[Setting] = []  # in validation: the settings before any had to shrink
     trials: list[TrialRecord]
 
-    @property
-    def members(self) -> list[str]:
-        """Of a committee."""
-        return self.settings[0].get("members", []) if self.learner.kind == "built_in" else []
-
-    @field_validator("learner", mode="before")
-    @classmethod
-    def _from_format_1(cls, learner: Any) -> Any:
-        if not isinstance(learner, str):
-            return learner
-        name = _FORMAT_1_LEARNERS.get(learner)
-        return {
-            "estimator": f"usps_srm.estimators.{name}Classifier" if name else "",
-            "kind": learner.removeprefix("own_") if learner.startswith("own_") else "built_in",
-        }
+    _upgrade = model_validator(mode="before")(upgraded_fit)
 
 
 class Candidate(Facts):
     setting: Setting
     label: str
-    key: str  # names the folder of its final fits
+    key: str  # tells it from all others
     job: str  # names the folder of its validation
     curves: Curves  # means over the folds
     errors: int
@@ -193,4 +168,3 @@ class UsedConfig(Record, extra="allow"):
     grids: dict[str, dict[str, list[Any]]]
     split: str = "official"
     train_size: int | None = None
-    committee_members: list[str] = []

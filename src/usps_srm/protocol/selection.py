@@ -1,6 +1,5 @@
 """The choice among a method's candidates, from held-out training digits alone."""
 
-import json
 from collections import defaultdict
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from usps_srm.common.errors import UserError
-from usps_srm.protocol.candidates import describe, file_key
+from usps_srm.protocol.candidates import describe, file_key, identity
 from usps_srm.protocol.fits import Fits
 from usps_srm.protocol.records import Candidate, Selection, Setting
 
@@ -108,10 +107,6 @@ def _is_guessing(wrong: np.ndarray, labels: np.ndarray, folds: list[np.ndarray])
 
     judged = [np.ones(len(labels), bool), *(f for f in folds if guessing_errors(f) >= TELLING)]
     return np.any([wrong[:, r].sum(axis=1) >= GUESSING * guessing_errors(r) for r in judged], 0)
-
-
-def identity(setting: Setting) -> str:
-    return json.dumps(setting, sort_keys=True)
 
 
 def _describe(parts: list[HeldOut]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ import numpy as np
 from usps_srm.common.errors import UserError
 from usps_srm.data.digits import Digits, as_rows
 from usps_srm.estimators.trial import History, Trial
+from usps_srm.protocol.bases import Bases
 from usps_srm.protocol.building import build
 from usps_srm.protocol.fits import Fits
 from usps_srm.protocol.provenance import surroundings
@@ -23,11 +24,11 @@ def run_trials(
     digits: Digits,
     trials: dict[int, Trial],
     images: dict[int, np.ndarray],
-    bases: dict[int, Fits],
+    bases: Bases | None = None,
 ) -> Fits:
     """Fit one model a trial, which all `settings` share, and score that trial's `images`.
 
-    With `bases`, a trial works on the features of the network that has its number.
+    With `bases`, a trial works on what it takes from their fits of the same number.
     """
     estimator, device = build(learner, settings[0]), _device_type(learner)
     queries = {number: as_rows(own) for number, own in images.items()}
@@ -36,10 +37,9 @@ def run_trials(
         if bases:
             models = {}
             for n, trial in trials.items():
-                network = restore(bases[n], n, device)
-                X, y = network.transform(digits.rows[trial.rows]), digits.labels[trial.rows]
-                [models[n]] = estimator._fit_each(X, y, [Trial(np.arange(len(X)), trial.seed)])
-                queries[n] = network.transform(queries[n])
+                X, queries[n] = _taken(bases, n, digits, trial, queries[n], device)
+                whole = Trial(np.arange(len(X)), trial.seed)
+                [models[n]] = estimator._fit_each(X, digits.labels[trial.rows], [whole])
         else:
             fitted = estimator._fit_each(digits.rows, digits.labels, list(trials.values()))
             models = dict(zip(trials, fitted, strict=True))
@@ -64,8 +64,21 @@ def run_trials(
     return Fits(record, scores, weights)
 
 
+def _taken(
+    bases: Bases, number: int, digits: Digits, trial: Trial, queries: np.ndarray, device: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """For the trial's training digits, and for `queries`."""
+    if bases.takes == "scores":
+        taken = [(b.held_out_scores(bases.fold)[trial.rows], b.scores(number)) for b in bases.each]
+    else:
+        networks = [restore(base.fits[number], number, device) for base in bases.each]
+        taken = [(n.transform(digits.rows[trial.rows]), n.transform(queries)) for n in networks]
+    trained_on, asked = zip(*taken, strict=True)
+    return np.hstack(trained_on), np.hstack(asked)
+
+
 def restore(fits: Fits, number: int, device: str = "cpu", root: Path = Path()) -> Any:
-    """One trial's network, from its weights."""
+    """One trial's model, from its weights."""
     trial, classes = fits.trials[number], fits.scores[number].shape[-1]
     network = _template(fits, number, device, root)
     try:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from usps_srm.data.digits import Digits
+from usps_srm.protocol.bases import Bases
 from usps_srm.protocol.fits import Fits
 from usps_srm.protocol.folds import fold_trials, within
 from usps_srm.protocol.records import Learner, Setting
@@ -17,7 +18,7 @@ def validate(
     digits: Digits,
     fold: np.ndarray,
     numbers: Iterable[int],
-    bases: dict[int, Fits],
+    bases: Bases | None = None,
 ) -> Fits:
     """`candidates` share each fit, and `numbers` are the folds to run."""
     trials = fold_trials(fold, numbers)

@@ -44,15 +44,10 @@ STYLE = {
 }
 
 
-def forms(png: Path) -> tuple[Path, Path]:
-    """Where the same figure lies as vectors, and as it is laid out for a phone."""
-    return png.with_suffix(".pdf"), png.parent / "phone" / png.name
-
-
 def draw(path: Path, plot: Callable[[Results], Figure], results: Results) -> None:
     import matplotlib.style
 
-    vectors, phone = forms(path)
+    vectors, phone = results.run.figure_forms(path.stem)
     with matplotlib.style.context(["default", STYLE, {"figure.figsize": (WIDTH, 1)}]):
         figure = plot(results)
         _save_png(figure, path)

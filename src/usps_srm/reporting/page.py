@@ -16,7 +16,6 @@ from usps_srm.protocol import published
 from usps_srm.protocol.scored import Scored
 from usps_srm.protocol.statistics import ONE_SEED
 from usps_srm.protocol.table_text import HEADINGS
-from usps_srm.reporting.drawing import forms
 from usps_srm.reporting.examples import local_changes
 from usps_srm.reporting.method_figures import class_marks
 from usps_srm.reporting.results import Results, mistakes
@@ -82,7 +81,7 @@ def _environment() -> Environment:
 
 def _pictures(run: Run, name: str) -> dict[str, bytes]:
     wide = run.figure_file(name)
-    return {"wide": wide.read_bytes(), "phone": forms(wide)[1].read_bytes()}
+    return {"wide": wide.read_bytes(), "phone": run.figure_forms(name)[1].read_bytes()}
 
 
 def _commonest_mistakes(scored: Scored, most: int = 3) -> list[tuple[str, str, int]]:

@@ -65,4 +65,4 @@ def load_model(run: Place, method: str, seed: int = 0) -> Any:
     """
     from usps_srm.runs.rows import load_row  # late, as `load_usps` needs no scikit-learn
 
-    return load_row(Run(Path(run).expanduser()), method, seed)
+    return load_row(Run.open(Path(run).expanduser()), method, seed)

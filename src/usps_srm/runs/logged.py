@@ -20,10 +20,10 @@ def load_reader(folder: Path) -> Callable[[np.ndarray], np.ndarray]:
     `tracking.packing` fills the folder.
     """
     data = DataSummary.load(folder / "summary.json")
-    part, base = _parts(folder)
-    model = rebuild(part, folder / "train.npz", base)
+    part = _part(folder / "fit.npz")
+    model = rebuild(part, folder / "train.npz")
     if (test_images := folder / "test_images.npz").exists():
-        check_answers(model, part, as_rows(load_test_images(test_images)), "The model")
+        check_answers(model, part, as_rows(load_test_images(test_images)), "METHOD")
     classes = np.array([as_text(name) for name in data.classes])
     low, high = sorted(data.pixel_range)
 
@@ -36,12 +36,11 @@ def load_reader(folder: Path) -> Callable[[np.ndarray], np.ndarray]:
     return read
 
 
-def _parts(folder: Path) -> tuple[Part, Part | None]:
+def _part(fit: Path) -> Part:
     """A user's code lies beside its fit, in a folder of the same name."""
-    fit, base = folder / "fit.npz", folder / "base.npz"
-    members = {member.name: _parts(member) for member in folder.glob("members/*")}
-    network = Part(Fits.load(base), 0, base.with_suffix("")) if base.exists() else None
-    return Part(Fits.load(fit), 0, fit.with_suffix(""), members), network
+    places = [*fit.parent.glob("base.npz"), *fit.parent.glob("members/*/fit.npz")]
+    bases = {place.parent.name: _part(place) for place in places if place != fit}
+    return Part(Fits.load(fit), 0, fit.with_suffix(""), bases)
 
 
 def _as_batch(pixels: np.ndarray, side: int) -> np.ndarray:

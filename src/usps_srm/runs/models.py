@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_limits
 
 from usps_srm.common.errors import UserError
 from usps_srm.data.digits import Digits
-from usps_srm.estimators.committee import CommitteeClassifier
 from usps_srm.protocol.fits import Fits
 from usps_srm.protocol.trials import refit, restore
 
@@ -24,45 +23,26 @@ class Part:
     fits: Fits
     seed: int
     root: Path = Path()  # from where a user's code is found
-    # Of a committee: each member's part, and that of the network under it if it has one.
-    members: dict[str, tuple["Part", "Part | None"]] = field(default_factory=dict)
+    bases: dict[str, "Part"] = field(default_factory=dict)  # what it builds on, by method
 
     @property
     def has_weights(self) -> bool:
         return bool(self.fits.weights[self.seed])
 
 
-def rebuild(part: Part, train: Path | None, base: Part | None = None) -> Any:
+def rebuild(part: Part, train: Path | None) -> Any:
     """With classes numbered from 0. Only a part with no weights needs the training digits."""
-    if part.fits.record.members:
-        return _rebuild_committee(part, train)
-    network = base and restore(base.fits, base.seed, root=base.root)
+    bases = {name: rebuild(base, train) for name, base in part.bases.items()}
     if part.has_weights:
         model = restore(part.fits, part.seed, root=part.root)
     else:
         assert train is not None
         digits = Digits.load(train)
         with threadpool_limits(1):  # as in the job: sums depend on the number of threads
-            X = network.transform(digits.rows) if network else digits.rows
+            features = [network.transform(digits.rows) for network in bases.values()]
+            X = np.hstack(features or [digits.rows])
             model = refit(part.fits, part.seed, X, digits.labels, part.root)
-    return Pipeline([("network", network), ("classifier", model)]) if network else model
-
-
-def _rebuild_committee(part: Part, train: Path | None) -> CommitteeClassifier:
-    members = []
-    for name in part.fits.record.members:
-        own, base = part.members[name]
-        members.append((name, rebuild(own, train, base)))
-    weights, classes = (
-        part.fits.weights[part.seed]["weights"],
-        part.fits.scores[part.seed].shape[-1],
-    )
-    return CommitteeClassifier._of_fitted(members, weights, classes)
-
-
-def from_files(fit: Path, seed: int, train: Path | None, base: Path | None) -> Any:
-    """For a logged model of format 1, which holds copies of just these."""
-    return rebuild(Part(Fits.load(fit), seed), train, Part(Fits.load(base), seed) if base else None)
+    return model._on_top_of(bases) if bases else model
 
 
 def class_scores(model: Any, X: np.ndarray) -> np.ndarray:
@@ -83,9 +63,9 @@ def check_answers(model: Any, part: Part, test_rows: np.ndarray, name: str) -> N
     if misses := int(np.sum((answers != stored.argmax(axis=1)) & ~is_near_tie)):
         raise UserError(
             f"{name}, once rebuilt, differs from its stored answers on {misses} of {len(stored)} "
-            "test digits, which rounding does not explain. Its fit is not repeatable, or the code "
-            "or a library has changed what it computes. Run the workflow again to refit it. If "
-            "Python has imported another version of your own code, restart it instead."
+            "test digits, which rounding does not explain. Its fit is not repeatable, or something "
+            "that it depends on has changed. To refit it, run the workflow with the same config "
+            f"and `--forcerun validate_{name} fit_{name}`."
         )
 
 
@@ -94,6 +74,6 @@ def name_classes(model: Any, names: list[str]) -> Any:
     are_whole = all(n.removeprefix("-").isdecimal() and str(int(n)) == n for n in names)
     for step in model.named_steps.values() if isinstance(model, Pipeline) else [model]:
         step.classes_ = np.array([int(name) for name in names] if are_whole else names)
-    for _, member in model.estimators_ if isinstance(model, CommitteeClassifier) else []:
+    for _, member in getattr(model, "estimators_", []):
         name_classes(member, names)
     return model

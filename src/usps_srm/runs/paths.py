@@ -1,8 +1,14 @@
-"""Where everything lies in a run's folder."""
+"""Where everything lies in a run's folder, and how its records are read."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+
+import yaml
+
+from usps_srm.common.storage import read_arrays, reading
+from usps_srm.protocol.records import DataSummary, Provenance, Result, Selection, UsedConfig
+from usps_srm.protocol.scored import Scored
 
 METHOD_FIGURES = ("error_table", "learning_curves", "confusion")  # those that every run has
 
@@ -52,9 +58,8 @@ class Paths:
     def selection_file(self, method: str) -> Path:
         return self.method_folder(method) / "selection.json"
 
-    def fit_file(self, method: str, candidate: str, seeds: str) -> Path:
-        """Named after its candidate, so that a new one that loses refits nothing."""
-        return self.method_folder(method) / f"fit/{candidate}/seeds{seeds}.npz"
+    def fit_file(self, method: str, seeds: str) -> Path:
+        return self.method_folder(method) / f"fit/winner/seeds{seeds}.npz"
 
     def result_file(self, method: str) -> Path:
         return self.method_folder(method) / "result.json"
@@ -65,8 +70,35 @@ class Paths:
     def figure_file(self, name: str) -> Path:
         return self.folder / f"figures/{name}.png"
 
+    def figure_forms(self, name: str) -> list[Path]:
+        """The same figure for print, and for a phone."""
+        return [self.figure_file(name).with_suffix(".pdf"), self.figure_file(f"phone/{name}")]
+
     def log_file(self, name: str) -> Path:
         return self.log_folder / f"{name}.log"
+
+    def data(self) -> DataSummary:
+        return DataSummary.load(self.summary_file)
+
+    def provenance(self) -> Provenance:
+        return Provenance.load(self.provenance_file)
+
+    def config(self) -> UsedConfig:
+        with reading(self.config_file):
+            try:
+                return UsedConfig(**yaml.safe_load(self.config_file.read_text(encoding="utf-8")))
+            except yaml.YAMLError as error:
+                raise ValueError(error) from error
+
+    def selection(self, method: str) -> Selection:
+        return Selection.load(self.selection_file(method))
+
+    def result(self, method: str) -> Result:
+        return Result.load(self.result_file(method))
+
+    def scored(self, method: str) -> Scored:
+        arrays, record = read_arrays(self.answers_file(method))
+        return Scored(self.result(method), record["classes"], **arrays)
 
     def fits_of_seed(self, files: Iterable[Path], seed: int) -> dict[str, Path]:
         """By method: among `files`, the final fit that holds that seed, or else stands for it."""

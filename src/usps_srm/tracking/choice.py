@@ -28,7 +28,7 @@ def note_choice(run: Run, tracking_uri: str | None) -> None:
 def runs_by_store(results: Path, tracking_uri: str | None) -> dict[Store, list[Run]]:
     """Those that have started, under `tracking_uri` if it is given, else as each one chose."""
     stores = defaultdict(list)
-    for run in map(Run, sorted(results.glob("*"))):
+    for run in map(Run.open, sorted(results.glob("[!.]*"))):
         if run.folder.name != "reference" and (run.is_finished or run.log_folder.is_dir()):
             stores[Store.choose(results, tracking_uri or _choice_of(run))].append(run)
     return stores

@@ -70,7 +70,7 @@ def method_groups(run: Run, methods: list[str]) -> tuple[list[list[Entry]], list
     for method in methods:
         try:
             result, data = run.sound_result(method), run.data()
-            run.model_files(result, seed=0)  # refuses a fit that is not the one that was scored
+            run.check(run.fit_of(result, seed=0))
             parent = _method(result, data)
             candidates = [_candidate(parent, result, each, data) for each in result.candidates]
             seeds = [_seed(parent, result, seed, data) for seed in result.seeds]

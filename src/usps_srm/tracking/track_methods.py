@@ -6,23 +6,22 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from usps_srm.common.errors import UserError
 from usps_srm.runs.folder import Run
 from usps_srm.tracking.entries import method_groups
 from usps_srm.tracking.receipts import is_due, note_attempt, void_receipt
 from usps_srm.tracking.store import Store
 
 
-def run(folder: Path, methods: list[str], offered: Path) -> None:
+def run(folder: Path, methods: list[str], offered: Path, tracking_uri: str | None = None) -> None:
     offered.parent.mkdir(exist_ok=True)
     offered.touch()
-    store = Store.choose(folder.parent, None)
+    store = Store.choose(folder.parent, tracking_uri)
     void_receipt(folder, store)
     try:
         # A busy store is left to a later job, as waiting would keep a core from training.
         with suppress(Timeout), store.lock.acquire(blocking=False):
             _log_if_due(store, folder, methods)
-    except (UserError, OSError) as error:
+    except Exception as error:  # nothing may stop training
         print(f"Warning: {error}\nTraining goes on; the last step tries again.", file=sys.stderr)
 
 

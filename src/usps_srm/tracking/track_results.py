@@ -10,8 +10,8 @@ from usps_srm.tracking.restore import log_folder
 from usps_srm.tracking.store import Store
 
 
-def run(folder: Path, receipt: Path) -> None:
-    store = Store.choose(folder.parent, None)
+def run(folder: Path, receipt: Path, tracking_uri: str | None = None) -> None:
+    store = Store.choose(folder.parent, tracking_uri)
     try:
         with connect(store) as client:
             log_folder(client, store, Run(folder), only=True)

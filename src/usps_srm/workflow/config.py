@@ -5,6 +5,7 @@ import pkgutil
 import re
 import unicodedata
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -24,7 +25,6 @@ from usps_srm.protocol.method import Method
 from usps_srm.protocol.published import PAPER_BASELINE
 from usps_srm.protocol.settings import (
     EFFORT,
-    LENET,
     Anything,
     Count,
     Section,
@@ -36,9 +36,6 @@ from usps_srm.workflow.own_methods import Identifier, OwnMethod
 
 BUNDLED_DATASETS = ("usps", "digits")
 RESERVED_NAMES = re.compile(r"reference|mlflow\..*|mlartifacts", re.IGNORECASE)
-
-# Users had these names before we did, so an own method takes the place of ours.
-YIELDING = ("tangent_distance", "deformation", "committee")
 
 
 def study_ids() -> list[str]:
@@ -138,11 +135,11 @@ class Config(Section):
     @model_validator(mode="after")
     def _check_methods(self) -> Self:
         for own in self.own_methods:
-            if own.lower() in YIELDING:  # in any case of letters, as some disks know no difference
-                for names in (self.methods, self.committee_members):
-                    names[:] = without_repeats([own if n == own.lower() else n for n in names])
-            elif own.lower() in (*built_in_methods(), "structures"):  # fit_structures is a rule
-                raise ValueError(f"own_methods.{own}: a built-in method or study has that name.")
+            # In any case of letters, as some disks know no difference. fit_structures is a rule.
+            if own.lower() in (*built_in_methods(), "structures"):
+                raise ValueError(
+                    f"own_methods.{own}: a built-in method or study has that name. Rename yours."
+                )
         known = self.all_methods()
         networks = [name for name, method in known.items() if method.is_network]
         for method in self.methods:
@@ -163,10 +160,10 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _check_committee(self) -> Self:
-        others = [name for name, method in self.all_methods().items() if not method.is_committee]
+        others = [name for name in self.all_methods() if name != "committee"]
+        if "committee" in self.committee_members:
+            raise ValueError("committee_members: the committee cannot be its own member.")
         for member in self.committee_members:
-            if member == "committee" and member not in others:
-                raise ValueError("committee_members: the committee cannot be its own member.")
             _check_among(member, "committee_members", others, "The methods")
         if len(self.committee_members) < 2:
             raise ValueError(
@@ -181,7 +178,7 @@ class Config(Section):
         plain = getattr(self.grids, PAPER_BASELINE)
         for name, method in built_in_methods().items():
             grid = getattr(self.grids, name)
-            if method.settings is LENET:
+            if method.estimator == built_in_methods()[PAPER_BASELINE].estimator:
                 given = plain.model_fields_set.intersection(EFFORT) - grid.model_fields_set
                 offers = {key: getattr(plain, key) for key in given}
                 setattr(self.grids, name, grid.model_copy(update=offers))
@@ -189,8 +186,8 @@ class Config(Section):
 
     def all_methods(self) -> dict[str, Method]:
         """All that can be built, whether or not `methods` makes them rows of the table."""
-        taken = {name.lower() for name in self.own_methods}
-        ours = {name: method for name, method in built_in_methods().items() if name not in taken}
+        ours = dict(built_in_methods())
+        ours["committee"] = replace(ours["committee"], bases=tuple(self.committee_members))
         return ours | {name: own.describe() for name, own in self.own_methods.items()}
 
 

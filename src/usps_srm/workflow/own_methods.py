@@ -11,6 +11,7 @@ Identifier = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,49}$")]
 Kind = Literal["sklearn", "torch", "penalty"]
 
 DEFAULT_LEARNING_RATE = 3e-3
+OWN_SECONDS = 120  # allowed for one fit on USPS
 # The settings that go to our training loop, and so have types that we know.
 LOOP_TYPES: dict[Kind, dict[str, Any]] = {
     "sklearn": {},
@@ -35,13 +36,18 @@ class OwnMethod(Section):
         return str(getattr(self, self.kind))
 
     def describe(self) -> Method:
-        shared: dict[str, Any] = {"about": "", "family": "own", "grid": self.grid, "seconds": 120}
+        shared: dict[str, Any] = {
+            "about": "",
+            "family": "own",
+            "grid": self.grid,
+            "seconds": OWN_SECONDS,
+        }
         if self.penalty:
             return lenet(**shared)
         if self.torch:
             estimator = "usps_srm.estimators.ModuleClassifier"
             return Method(estimator=estimator, is_network=True, uses_torch=True, **shared)
-        return Method(estimator="", base=self.features, **shared)
+        return Method(estimator="", bases=(self.features,) if self.features else (), **shared)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

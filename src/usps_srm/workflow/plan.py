@@ -1,7 +1,7 @@
-"""Everything that a run will do, worked out from its config."""
+"""The candidates, folds and seeds of each method, worked out from the config."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ from usps_srm.common.errors import UserError
 from usps_srm.protocol.candidates import expand_grid, job_key, split_evenly
 from usps_srm.protocol.method import Method
 from usps_srm.protocol.published import PAPER_BASELINE
-from usps_srm.protocol.records import Learner, Selection, Setting
+from usps_srm.protocol.records import Learner, Setting
 from usps_srm.runs.folder import Run
 from usps_srm.workflow.config import Config
 
@@ -21,7 +21,6 @@ MOST_CANDIDATES = 1000
 @dataclass(frozen=True)
 class Plan:
     config: Config
-    wait_for_selection: Callable[[str], object] = lambda method: None  # the workflow's affair
 
     def __post_init__(self) -> None:
         for method, grid in self.grids.items():
@@ -45,8 +44,8 @@ class Plan:
             # A penalty is offered all that the plain network is.
             grids[name] = grids[PAPER_BASELINE] | own.grid if own.penalty else own.grid
         for name, method in self.methods.items():
-            if method.is_committee:  # as its one setting, so that every record of it names them
-                grids[name] = {"members": [self.config.committee_members]}
+            if method.takes == "scores":  # as a setting, so that every record of it names them
+                grids[name] = grids[name] | {"members": [list(method.bases)]}
         return dict(grids)
 
     @property
@@ -97,29 +96,8 @@ class Plan:
             for folds in self.fold_runs(method)
         ]
 
-    def selection(self, method: str) -> Selection:
-        self.wait_for_selection(method)
-        return self.run.selection(method)
-
-    def fold_files(self, method: str | None) -> list[Path]:
-        """The winner's networks from validation, none of which saw its own fold."""
-        return self.validation_files(method, [self.selection(method).chosen.job]) if method else []
-
-    def fit_files(self, method: str | None) -> list[Path]:
-        if not method:
-            return []
-        winner = self.selection(method).chosen.key
-        return [self.run.fit_file(method, winner, seeds) for seeds in self.seed_runs(method)]
-
-    def members(self, method: str) -> list[str]:
-        return self.config.committee_members if self.methods[method].is_committee else []
-
-    def setting(self, method: str, key: str) -> Setting:
-        """Of the candidate whose fits lie in the folder `key`, winner or not."""
-        settings = {c.key: c.setting for c in self.selection(method).candidates}
-        if key not in settings:
-            raise UserError(f"{method} has no candidate {key}. It has: {', '.join(settings)}.")
-        return settings[key]
+    def fit_files(self, method: str) -> list[Path]:
+        return [self.run.fit_file(method, seeds) for seeds in self.seed_runs(method)]
 
     def result_files(self) -> list[Path]:
         places = self.run.result_file, self.run.answers_file

@@ -11,6 +11,7 @@ from usps_srm.common.storage import write_arrays
 from usps_srm.data.digits import Digits, as_rows, load_test_images
 from usps_srm.estimators import LeNetClassifier
 from usps_srm.estimators.trial import Trial
+from usps_srm.protocol.bases import Base, Bases
 from usps_srm.protocol.building import build
 from usps_srm.protocol.candidates import job_key
 from usps_srm.protocol.caveats import edges
@@ -49,7 +50,7 @@ def fit_cell(
     fold, queries, found = assign_folds(digits, folds), as_rows(test_images), Unscored()
     fixed = {"epochs": cell.epochs, "optimizer": cell.optimizer}
     learner = Learner(estimator="usps_srm.estimators.LeNetClassifier", fixed=fixed)
-    selection, winner = _choose(method, learner, [[c] for c in candidates], digits, fold, {})
+    selection, winner = _choose(method, learner, [[c] for c in candidates], digits, fold, None)
 
     networks = _train(build(learner, selection.setting), digits, queries, seeds, cell.is_watched)
     found.answers[method] = np.stack([network.predict(queries) for network in networks])
@@ -65,11 +66,12 @@ def fit_cell(
     found.answers["mean_of_seeds"] = outputs.argmax(axis=1)[None]
     features = [(n.transform(digits.rows), n.transform(queries)) for n in networks]
     sample = np.random.default_rng(0).permutation(len(digits))[:LOCAL_TRAINING_SAMPLE]
+    bases = Bases([Base(dict.fromkeys(winner.trials, winner))])
     for name, head, jobs in (
         ("local_srm", LOCAL, [local_candidates]),
         ("global_ridge", GLOBAL, [[{"alpha": alpha}] for alpha in GLOBAL_DECAYS]),
     ):
-        choice, _ = _choose(name, head, jobs, digits, fold, dict.fromkeys(winner.trials, winner))
+        choice, _ = _choose(name, head, jobs, digits, fold, bases)
         answers, errors = [], []
         for X, test_X in features:
             model = build(head, choice.setting).fit(X, digits.labels)
@@ -92,7 +94,7 @@ def _choose(
     jobs: list[list[Setting]],
     digits: Digits,
     fold: np.ndarray,
-    bases: dict[int, Fits],
+    bases: Bases | None,
 ) -> tuple[Selection, Fits]:
     """As the table does. The settings of a job share a fit."""
     numbers = range(fold.max() + 1)

@@ -1,1 +1,1 @@
-"""The steps that every run has. Each `run` wires files to library functions."""
+"""The functions behind the steps that every run has. Each wires files to library functions."""

@@ -1,0 +1,134 @@
+"""A call of a function on some files: whether it is still to do, and doing it."""
+
+import inspect
+import pkgutil
+from collections.abc import Mapping
+from contextlib import nullcontext, suppress
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, validate_call
+
+from usps_srm import own_code
+from usps_srm.common.digests import content_version
+from usps_srm.common.errors import UserError
+from usps_srm.common.storage import copy_file
+from usps_srm.protocol.provenance import TRAINING_LIBRARIES
+from usps_srm.protocol.records import Selection
+from usps_srm.runs.code import code_version
+from usps_srm.runs.fit_store import FitStore
+from usps_srm.runs.origins import Files, Origin, Recipe, origin_of, place_of
+from usps_srm.runs.paths import Paths
+
+REUSED = "Reused from the store of fits: nothing was trained."
+
+
+class Job(BaseModel, ser_json_inf_nan="constants"):
+    """`Step` explains the fields."""
+
+    folder: Path  # the run's
+    function: str
+    inputs: Files
+    outputs: Files
+    settings: dict[str, Any]
+    code: list[str]
+    outside: list[Path]
+    is_kept: bool
+    runs_own_code: bool
+
+    def is_current(self) -> bool:
+        name = self._recipe().name
+        return all(
+            (origin := self._recorded(file))
+            and (origin.name, origin.content) == (name, content_version(file))
+            and not own_code.changes(origin.seen)
+            for file in flat(self.outputs)
+        )
+
+    def do(self, aside: Mapping[str, Any], is_forced: bool = False) -> None:
+        """Takes its outputs from the store if it can, and records what they were made from."""
+        recipe, call = (
+            self._recipe(),
+            self._with_winners(),
+        )  # first: a later edit must show
+        store, name = FitStore(self.folder.parent), call._recipe().name
+        keys = {file: f"{name}-{i}" for i, file in enumerate(flat(self.outputs)) if self.is_kept}
+        kept = {file: store.find(key, self._last_content(file)) for file, key in keys.items()}
+        is_found = bool(kept) and all(kept.values()) and not is_forced
+        if is_found:
+            for file, found in kept.items():
+                assert found
+                copy_file(store.file(found), file)
+                seen = found.seen
+            print(REUSED)
+        else:
+            with own_code.watching() if self.runs_own_code else nullcontext({}) as seen:
+                call._call(aside)
+        for file in flat(self.outputs):
+            origin = Origin(**dict(recipe), content=content_version(file), seen=seen)
+            origin.key = keys.get(file)
+            if origin.key and not is_found:
+                store.keep(file, origin)
+            origin.save(place_of(self.folder, file))
+
+    def _call(self, aside: Mapping[str, Any]) -> None:
+        function = pkgutil.resolve_name(self.function)
+        offered = {"folder": self.folder, **self.inputs, **self.outputs, **self.settings, **aside}
+        wanted = inspect.signature(function).parameters
+        validate_call(function)(**{name: offered[name] for name in wanted if name in offered})
+
+    def _with_winners(self) -> Self:
+        """Its `selections` become `winners`, and `validation` keeps only the winners' files.
+
+        So a new candidate that loses changes no key, and the workflow needs no checkpoint.
+        """
+        inputs: dict[str, Any] = dict(self.inputs)
+        if not (files := inputs.pop("selections", None)):
+            return self
+        won = {selection.method: selection.chosen for selection in map(Selection.load, files)}
+        inputs["validation"] = [
+            file
+            for file in inputs.get("validation", [])
+            if file.parent.name == won[Paths(self.folder).method_of(file)].job
+        ]
+        winners = {method: candidate.setting for method, candidate in won.items()}
+        return self.model_copy(
+            update={"inputs": inputs, "settings": self.settings | {"winners": winners}}
+        )
+
+    def _recipe(self) -> Recipe:
+        inputs = flat(self.inputs)
+        return Recipe(
+            function=self.function,
+            settings=self.settings,
+            inputs={p.relative_to(self.folder).as_posix(): content_version(p) for p in inputs},
+            outside=[content_version(path) for path in self.outside],
+            **(_software(tuple(self.code)) if self.code else {}),
+        )
+
+    def _recorded(self, file: Path) -> Origin | None:
+        with suppress(UserError):
+            return origin_of(self.folder, file)
+        return None
+
+    def _last_content(self, file: Path) -> str | None:
+        origin = self._recorded(file)
+        return origin.content if origin else None
+
+
+def flat(files: Files) -> list[Path]:
+    return [
+        path for some in files.values() for path in (some if isinstance(some, list) else [some])
+    ]
+
+
+@cache
+def _software(names: tuple[str, ...]) -> dict[str, Any]:
+    return {"code": code_version(names), "libraries": _libraries()}
+
+
+@cache
+def _libraries() -> dict[str, str]:
+    return {name: version(name).partition("+")[0] for name in TRAINING_LIBRARIES}
