@@ -7,6 +7,7 @@ os.environ["KINETO_LOG_LEVEL"] = "6"  # else the profiler logs each start and st
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -15,31 +16,35 @@ import torch
 from usps_srm.data.dataset import decode
 from usps_srm.data.digits import Digits
 from usps_srm.data.readers import read_examples
-from usps_srm.estimators.networks.optimisers import Adam
-from usps_srm.estimators.networks.penalties import objective
+from usps_srm.estimators.networks.penalties import risks_and_gradient
 from usps_srm.estimators.networks.side_by_side import LeNets
-from usps_srm.estimators.networks.training import _keep_freed_memory
+from usps_srm.estimators.networks.specification import squared_error
+from usps_srm.estimators.networks.training import Recipe, VectorBatches, _keep_freed_memory
 
 BATCH = 32
+RATE = 0.003
 STEPS = 25
 # An operation belongs to the kind that names the outermost of itself and its callers.
 KINDS = {
     "Matrix products": ("aten::bmm", "aten::baddbmm"),
-    "Copying windows, and summing the copies' gradients": ("_CopyRows", "_SumCopies"),
-    "Sigmoids, which stand for tanh, and their derivatives": ("aten::sigmoid", "aten::tanh"),
+    "Copying windows, and summing the copies' gradients": (
+        "aten::index_select",
+        "aten::embedding_bag",
+    ),
+    "Sigmoids, which stand for tanh": ("aten::sigmoid", "aten::tanh"),
 }
-OTHER = "Subsampling, the loss, Adam and other small operations"
+OTHER = "Subsampling, slopes, the loss, Adam and other small operations"
 
 
 def training_step(digits: Digits, count: int, strength: float) -> Callable[[], None]:
     images, labels = torch.tensor(digits.images), torch.tensor(digits.labels)
     networks = LeNets(len(digits.classes), seeds=range(count))
-    optimiser = Adam(networks.parameters(), shrinkage=0)
+    gradient = partial(risks_and_gradient, strength=strength)
+    descent = VectorBatches(networks, Recipe(squared_error, RATE, epochs=1), gradient)
 
     def step() -> None:
         batch = torch.randint(len(digits), (count, BATCH))
-        losses = objective(networks, images[batch], labels[batch], strength=strength)
-        optimiser.step(losses.mean(dim=1).sum(), rate=0.003)
+        descent.step(images[batch], labels[batch], RATE)
 
     return step
 

@@ -26,7 +26,7 @@ from usps_srm.estimators.devices import cuda_fault, resolve_device
 from usps_srm.estimators.local.pointwise import CRITERIA
 from usps_srm.estimators.networks.distortions import distort
 from usps_srm.estimators.networks.modern_cnn import Cnn
-from usps_srm.estimators.networks.penalties import OwnPenalty, objective
+from usps_srm.estimators.networks.penalties import OwnPenalty, risks_and_gradient
 from usps_srm.estimators.networks.side_by_side import LeNets
 from usps_srm.estimators.networks.training import History
 from usps_srm.estimators.torch_state import computing_on
@@ -109,7 +109,8 @@ def test_lenets_have_the_same_losses_and_gradients(name, device):
         networks.to(resolve_device(where))
         images = torch.tensor(IMAGES[:48], device=where).view(3, 16, 16, 16)
         labels = torch.tensor(LABELS[:48], device=where).view(3, 16)
-        return derivatives(networks, objective(networks, images, labels, **PENALTIES[name]).mean())
+        risks, gradient = risks_and_gradient(networks, images, labels, **PENALTIES[name])
+        return [risks.cpu(), *gradient.cpu().split([p.numel() for p in networks.parameters()])]
 
     expected = on("cpu")
     assert all(values.abs().max() > 0 for values in expected)

@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from usps_srm.estimators.networks.penalties import objective
+from usps_srm.estimators.networks.penalties import OwnPenalty, risks_and_gradient
 from usps_srm.estimators.networks.side_by_side import LeNets
 from usps_srm.estimators.networks.specification import LeNet, squared_error
 
@@ -69,6 +69,24 @@ def test_a_group_equals_the_specification_in_gradient(count, quantity):
         torch.testing.assert_close({name: all_[i] for name, all_ in fast.items()}, expected)
 
 
+@pytest.mark.parametrize(("gamma", "strength"), [(0, 0), (0, 0.7), (0.05, 0.3)])
+@pytest.mark.parametrize(("count", "classes"), [(1, 10), (3, 10), (2, 2)])
+def test_our_gradient_is_autograds_of_the_specification(count, classes, gamma, strength):
+    networks, images, labels = random_networks(count, classes)
+    risks, gradient = risks_and_gradient(networks, images, labels, gamma, strength)
+    named = dict(networks.named_parameters())
+    parts = dict(zip(named, gradient.split([p.numel() for p in named.values()]), strict=True))
+    for i in range(count):
+        plain, own = specified(networks, i), images[i, :, None].detach().requires_grad_()
+        risk = (loss(plain, own, labels[i]) + strength * squared_slope(plain, own, labels[i])) / 3
+        risk = risk + gamma * sum(weight.square().sum() for weight in plain.parameters())
+        risk.backward()
+        torch.testing.assert_close(risks[i], risk)
+        for name, weight in plain.named_parameters():
+            assert weight.grad.abs().max() > 1e-3
+            torch.testing.assert_close(parts[name].view_as(named[name])[i], weight.grad)
+
+
 def test_networks_taken_apart_give_the_groups_outputs():
     networks, images, _ = random_networks(3)
     outputs = [single(own[None]) for single, own in zip(networks.apart(), images, strict=True)]
@@ -92,7 +110,8 @@ def test_the_input_penalty_is_each_digits_own_squared_gradient():
     with torch.no_grad():
         penalty = ((losses(steps) - losses(-steps)) / 2e-5).square().sum(dim=2)
         expected = squared_error(networks(images), labels) + 0.7 * penalty
-    torch.testing.assert_close(objective(networks, images, labels, strength=0.7), expected)
+    risks, _ = risks_and_gradient(networks, images, labels, strength=0.7)
+    torch.testing.assert_close(risks, expected.mean(dim=1))
 
 
 def test_the_input_penalty_has_the_true_second_order_gradient():
@@ -100,20 +119,19 @@ def test_the_input_penalty_has_the_true_second_order_gradient():
     generator = torch.Generator().manual_seed(0)
 
     def penalty():
-        whole = objective(networks, images, labels, strength=1.0)
-        return (whole - squared_error(networks(images), labels)).sum()
+        whole, plain = (risks_and_gradient(networks, images, labels, strength=s) for s in (1, 0))
+        return (whole[0] - plain[0]).sum().item(), whole[1] - plain[1]
 
     parameters = list(networks.parameters())
-    for parameter, gradient in zip(
-        parameters, torch.autograd.grad(penalty(), parameters), strict=True
-    ):
+    gradients = penalty()[1].split([parameter.numel() for parameter in parameters])
+    for parameter, gradient in zip(parameters, gradients, strict=True):
         direction = torch.empty_like(parameter).normal_(generator=generator)
         parameter.data += 1e-6 * direction
-        above = penalty().item()
+        above = penalty()[0]
         parameter.data -= 2e-6 * direction
-        below = penalty().item()
+        below = penalty()[0]
         parameter.data += 1e-6 * direction
-        assert (gradient * direction).sum().item() == pytest.approx(
+        assert (gradient * direction.flatten()).sum().item() == pytest.approx(
             (above - below) / 2e-6, rel=1e-5
         )
 
@@ -122,5 +140,12 @@ def test_weight_decay_charges_each_network_for_its_own_2578_weights():
     networks, images, labels = random_networks(2)
     for parameter in networks.parameters():
         parameter.data[0], parameter.data[1] = 0.1, 0.2
-    extra = objective(networks, images, labels, gamma=0.5) - squared_error(networks(images), labels)
-    assert extra[:, 0].tolist() == pytest.approx([0.5 * 2578 * 0.01, 0.5 * 2578 * 0.04])
+    decayed, plain = (risks_and_gradient(networks, images, labels, gamma)[0] for gamma in (0.5, 0))
+    assert (decayed - plain).tolist() == pytest.approx([0.5 * 2578 * 0.01, 0.5 * 2578 * 0.04])
+
+
+def test_a_constant_penalty_adds_to_the_risk_and_not_to_the_gradient():
+    networks, images, labels = random_networks(2)
+    risks, gradient = risks_and_gradient(networks, images, labels)
+    penalised = risks_and_gradient(networks, images, labels, own=OwnPenalty(lambda *_: 2.0, 10))
+    torch.testing.assert_close(penalised, (risks + 2, gradient))

@@ -7,7 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 from torch.nn.functional import pad, unfold
 
 from usps_srm.estimators.networks.lenet import LeNetClassifier
-from usps_srm.estimators.networks.penalties import objective
+from usps_srm.estimators.networks.penalties import risks_and_gradient
 from usps_srm.estimators.networks.second_order import SecondOrder, curvature
 from usps_srm.estimators.networks.side_by_side import LeNets
 from usps_srm.estimators.networks.specification import H3_LINKS, LeNet, squared_error
@@ -78,7 +78,7 @@ def test_curvature_is_that_of_the_unshared_network(monkeypatch):
 def test_an_update_is_the_formula():
     networks, images, labels = scrambled(LeNets(10, [0, 1])), noise(2, 16, 16), torch.tensor([3, 8])
     before = [plain(networks, i) for i in range(2)]
-    descent = SecondOrder(networks, partial(objective, gamma=0.1), traced=False)
+    descent = SecondOrder(networks, partial(risks_and_gradient, gamma=0.1), traced=False)
     descent.one_pass(images, labels, torch.tensor([[0], [1]]), np.array([0.01]))
 
     for i, network in enumerate(before):
@@ -91,12 +91,14 @@ def test_an_update_is_the_formula():
             torch.testing.assert_close(actual, expected, rtol=1e-4, atol=1e-5)
 
 
-def test_the_traced_step_is_plain_autograd():
+def test_the_traced_step_is_the_untraced_one():
     images, labels = noise(10, 16, 16), torch.arange(10)
     results = []
     for traced in (False, True):
         networks = scrambled(LeNets(10, [0, 1]))
-        descent = SecondOrder(networks, partial(objective, gamma=0.01, strength=0.1), traced)
+        descent = SecondOrder(
+            networks, partial(risks_and_gradient, gamma=0.01, strength=0.1), traced
+        )
         for order in labels.view(2, 5), labels.flip(0).view(2, 5):
             total = descent.one_pass(images, labels, order, np.linspace(1e-3, 1e-4, 5))
         results.append((total, networks.state_dict()))

@@ -1,19 +1,18 @@
-"""tanh(a), as 2 sigmoid(2a) - 1. On AMD processors torch's own takes a third of a training step.
-
-Both functions take 2a, since doubling a layer's weights costs less than doubling its units.
-"""
+"""tanh(a), as 2 sigmoid(2a) - 1. On AMD processors torch's own takes three times as long."""
 
 import torch
 from torch import Tensor
 
-# Torch would make a tensor of a Python number at each use. These suit any dtype and device.
-TWO, MINUS_ONE = torch.tensor(2.0), torch.tensor(-1.0)
+# Torch would make a tensor of a Python number at each use. This suits any dtype and device.
+MINUS_ONE = torch.tensor(-1.0)
 
 
 def tanh(doubled_sums: Tensor) -> Tensor:
-    return torch.add(MINUS_ONE, doubled_sums.sigmoid(), alpha=2)
+    """Overwrites 2a. It takes that, since doubling a layer's weights costs less than its units."""
+    sigmoid = doubled_sums.sigmoid_()
+    return torch.add(MINUS_ONE, sigmoid, alpha=2, out=None if sigmoid.requires_grad else sigmoid)
 
 
-def doubled_mean_tanh(doubled_sums: Tensor) -> Tensor:
-    """Over the four units along axis 2, with no pass spent on making each unit's own tanh."""
-    return doubled_sums.sigmoid().sum(dim=2).sub_(TWO)
+def tanh_slope(units: Tensor) -> Tensor:
+    """tanh'(a) = 1 - tanh(a)^2."""
+    return units.new_ones(()).addcmul(units, units, value=-1)  # CUDA refuses a 1 from the CPU here

@@ -7,7 +7,6 @@ pure background are computed once. Digits lie along the last axis, which keeps c
 
 from collections.abc import Sequence
 from itertools import product
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -19,7 +18,7 @@ WINDOW = KERNEL + 1
 
 
 class Convolution(nn.Module):
-    """(networks, maps, units, digits) -> doubled sums, (networks, maps, 2x2, units, digits).
+    """A `Layer` from (networks, maps, 1, units x digits) to (networks, maps, 2x2, units x digits).
 
     `layout[y, x]` is the unit of an input map that lies at (y, x), and `self.layout` says the
     same of the output once it is subsampled. Output map m reads the input maps `connections[m]`.
@@ -41,22 +40,43 @@ class Convolution(nn.Module):
         all_maps = torch.arange(networks * input_maps).view(-1, 1, 1)
         rows = (windows + input_units * all_maps).flatten()
         readers = rows.bincount()
-        places = _spread(connections, input_maps, blocks)
-
         self.sources = nn.Buffer(rows, persistent=False)
         self.copies = nn.Buffer(rows.argsort(stable=True), persistent=False)
         self.first_copy = nn.Buffer(readers.cumsum(0) - readers, persistent=False)
-        self.spread = nn.Buffer(places.clamp(min=0).flatten().repeat(networks, 1), persistent=False)
-        self.factors = nn.Buffer(2.0 * (places >= 0).repeat(networks, 1, 1), persistent=False)
-        self.bias_factors = nn.Buffer(torch.full((4,), 2.0), persistent=False)  # 2x2 units
 
-    def forward(self, maps: Tensor) -> Tensor:
-        spread = self.kernels.flatten(1).gather(1, self.spread)
-        matrices = spread.view_as(self.factors) * self.factors
-        # As one more column of the matrices, the bias would slow MKL's products.
-        bias = (self.bias.unsqueeze(2) * self.bias_factors).view(matrices.shape[0], -1, 1)
-        sums = torch.baddbmm(bias, matrices, _CopyRows.apply(maps, self))
-        return sums.view(*self.bias.shape, 4, -1, maps.shape[-1])
+        self.networks, self.input_maps, self.maps = networks, input_maps, len(connections)
+        # A matrix for each block: (inputs in a window, sums that read it).
+        self.shape = (networks * blocks, input_maps // blocks * WINDOW**2, 4 * self.maps // blocks)
+        places = _places(connections, input_maps, blocks)
+        self.places = nn.Buffer(places.repeat(networks, 1), persistent=False)
+
+    def weights(self) -> Tensor:
+        kernels = self.kernels.flatten(1)
+        matrices = kernels.new_zeros(self.shape).view(self.networks, -1)
+        return matrices.scatter_(1, self.places, torch.cat([kernels] * 4, 1)).view(self.shape)
+
+    def read(self, units: Tensor) -> Tensor:
+        count, window, _ = self.shape
+        rows = units.view(self.first_copy.shape[0], -1)
+        return rows.index_select(0, self.sources).view(count, window, -1)
+
+    def times(self, weights: Tensor, inputs: Tensor) -> Tensor:
+        return weights.mT.bmm(inputs).view(self.networks, self.maps, 4, -1)
+
+    def back(self, weights: Tensor, deltas: Tensor) -> Tensor:
+        windows = weights.bmm(self._by_block(deltas))
+        copies = windows.view(self.copies.shape[0], -1)
+        # Sums the copies of each unit, several times as fast as `index_add`.
+        sums = embedding_bag(self.copies, copies, self.first_copy, mode="sum")
+        return sums.view(self.networks, self.input_maps, 1, -1)
+
+    def gradient(self, deltas: Tensor, inputs: Tensor) -> Tensor:
+        by_entry = inputs.bmm(self._by_block(deltas).mT).view(self.networks, -1)
+        return by_entry.gather(1, self.places).view(self.networks, 4, -1).sum(dim=1)
+
+    def _by_block(self, deltas: Tensor) -> Tensor:
+        count, _, sums = self.shape
+        return deltas.view(count, sums, -1)
 
 
 def _distinct_windows(layout: Tensor) -> tuple[Tensor, Tensor]:
@@ -67,42 +87,15 @@ def _distinct_windows(layout: Tensor) -> tuple[Tensor, Tensor]:
     return torch.tensor(list(numbers)).T.contiguous(), torch.tensor(places)
 
 
-def _spread(connections: Sequence[Sequence[int]], input_maps: int, blocks: int) -> Tensor:
-    """For each entry of the blocks' matrices, its place in the kernels, or -1 if it is zero."""
-    maps, sources_per_block = len(connections), input_maps // blocks
-    links = [(m, source) for m, sources in enumerate(connections) for source in sources]
-    kernels = torch.arange(len(links) * KERNEL**2).view(-1, KERNEL, KERNEL)
-
-    places = torch.full((maps, 2, 2, sources_per_block, WINDOW, WINDOW), -1)
-    for kernel, (m, source) in zip(kernels, links, strict=True):
-        for y, x in product(range(2), repeat=2):
-            places[m, y, x, source % sources_per_block, y : y + KERNEL, x : x + KERNEL] = kernel
-    return places.view(blocks, -1, sources_per_block * WINDOW**2)
-
-
-class _CopyRows(torch.autograd.Function):
-    """Maps -> each block's windows, with a derivative several times quicker than torch's own."""
-
-    @staticmethod
-    def forward(ctx: Any, maps: Tensor, layer: Convolution) -> Tensor:
-        ctx.layer, ctx.shape = layer, maps.shape
-        blocks, _, window = layer.factors.shape
-        return maps.flatten(0, 2).index_select(0, layer.sources).view(blocks, window, -1)
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return _SumCopies.apply(gradient, ctx.layer, ctx.shape), None
-
-
-class _SumCopies(torch.autograd.Function):
-    """The transpose of `_CopyRows`. Each is the other's derivative, so second ones work too."""
-
-    @staticmethod
-    def forward(ctx: Any, windows: Tensor, layer: Convolution, shape: torch.Size) -> Tensor:
-        ctx.layer = layer
-        copies = windows.detach().reshape(-1, shape[-1])
-        return embedding_bag(layer.copies, copies, layer.first_copy, mode="sum").view(shape)
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        return _CopyRows.apply(gradient, ctx.layer), None, None
+def _places(connections: Sequence[Sequence[int]], input_maps: int, blocks: int) -> Tensor:
+    """The entries of a network's matrices that hold its kernels, for each of the 2x2 in turn."""
+    maps_per_block = len(connections) // blocks
+    shape = torch.Size([input_maps, WINDOW, WINDOW, maps_per_block, 2, 2])
+    entries = torch.arange(shape.numel()).view(shape)
+    kernels = [
+        entries[source, y : y + KERNEL, x : x + KERNEL, m % maps_per_block, y, x]
+        for y, x in product(range(2), repeat=2)
+        for m, sources in enumerate(connections)
+        for source in sources
+    ]
+    return torch.stack(kernels).flatten()

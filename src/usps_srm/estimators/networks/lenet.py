@@ -9,12 +9,12 @@ from torch import Tensor, nn
 
 from usps_srm.estimators import hyperparameters
 from usps_srm.estimators.networks.base import NetworkClassifier, Trained
-from usps_srm.estimators.networks.penalties import OwnPenalty, objective
+from usps_srm.estimators.networks.penalties import OwnPenalty, risks_and_gradient
 from usps_srm.estimators.networks.second_order import SecondOrder
 from usps_srm.estimators.networks.side_by_side import LeNets
 from usps_srm.estimators.networks.smoothing import smooth
 from usps_srm.estimators.networks.specification import squared_error
-from usps_srm.estimators.networks.training import Recipe, train
+from usps_srm.estimators.networks.training import Descent, Recipe, VectorBatches, train
 from usps_srm.estimators.torch_state import seeded
 from usps_srm.estimators.trial import Trial
 
@@ -72,13 +72,13 @@ class LeNetClassifier(hyperparameters.LeNet, NetworkClassifier):
         classes = len(self.classes_)
         networks = LeNets(classes, [trial.seed for trial in trials]).to(images.device)
         own = OwnPenalty(self.penalty, classes) if self.penalty else None
-        penalised = partial(objective, gamma=self.gamma, strength=self.strength, own=own)
-        recipe = Recipe(
-            squared_error, self.learning_rate, self.epochs, penalised, optimizer=self.optimizer
-        )
-        descent = None
+        gradient = partial(risks_and_gradient, gamma=self.gamma, strength=self.strength, own=own)
+        recipe = Recipe(squared_error, self.learning_rate, self.epochs, optimizer=self.optimizer)
+        descent: Descent
         if self.optimizer == "second_order":
-            descent = SecondOrder(networks, penalised, traced=own is None)
+            descent = SecondOrder(networks, gradient, traced=own is None)
+        else:
+            descent = VectorBatches(networks, recipe, gradient)
         with seeded(trials[0].seed, images.device) if own else nullcontext():  # it may draw noise
             histories = train(networks, images, labels, trials, recipe, descent)
         return list(zip(networks.apart(), histories, strict=True))

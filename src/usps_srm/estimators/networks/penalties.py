@@ -1,50 +1,46 @@
 """What the five-layer networks minimise: each digit's loss, plus any mix of penalties.
 
-Images are (networks, digits, 16, 16), and labels and losses (networks, digits).
+Images are (networks, digits, 16, 16), and labels (networks, digits).
 """
 
 from collections.abc import Callable
+from functools import reduce
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils import parameters_to_vector
 
+from usps_srm.estimators.networks.backpropagation import backpropagate, squared_norms
+from usps_srm.estimators.networks.side_by_side import LeNets
 from usps_srm.estimators.networks.specification import LeNet, squared_error
 
 Penalty = Callable[[LeNet, Tensor, Tensor], Tensor | float]  # of a network, images and losses
 
 
-def objective(
-    networks: nn.Module,
+def risks_and_gradient(
+    networks: LeNets,
     images: Tensor,
     labels: Tensor,
     gamma: float = 0,
     strength: float = 0,
     own: "OwnPenalty | None" = None,
-) -> Tensor:
-    """E + strength |dE/dx|^2 + gamma |w|^2 + a user's own term."""
-    images = images.detach().requires_grad_(bool(strength))
-    total = losses = squared_error(networks(images), labels)
-    if strength:
-        total = total + strength * squared_slopes(losses, images)
+) -> tuple[Tensor, Tensor]:
+    """The `Gradient` of E + strength |dE/dx|^2 + gamma |w|^2 + a user's own term."""
+    terms = [backpropagate(networks, images, labels, strength)]
     if gamma:
-        total = total + gamma * squared_weights(networks)
+        terms.append(weight_decay(networks, gamma))
     if own:
-        total = total + own.of_each(networks, images, labels)
-    return total
+        terms.append(own.risks_and_gradient(networks, images, labels))
+    risks, gradients = zip(*terms, strict=True)
+    return reduce(torch.add, risks), reduce(torch.add, gradients)
 
 
-def squared_slopes(losses: Tensor, images: Tensor) -> Tensor:
-    """Double backpropagation (section 12)."""
-    # A digit's loss depends on no other image, so one pass gives each its own gradient.
-    # `create_graph` lets the second pass differentiate that gradient by the weights.
-    (slopes,) = torch.autograd.grad(losses.sum(), images, create_graph=True)
-    return slopes.square().sum(dim=(2, 3))
-
-
-def squared_weights(networks: nn.Module) -> Tensor:
-    """Weight decay (section 8.2)."""
-    w = torch.cat([parameter.flatten(1) for parameter in networks.parameters()], dim=1)
-    return w.square().sum(dim=1, keepdim=True)
+@torch.inference_mode()
+def weight_decay(networks: LeNets, gamma: float) -> tuple[Tensor, Tensor]:
+    """Each network's gamma |w|^2 (section 8.2), and the gradient."""
+    parameters = [parameter.flatten(1) for parameter in networks.parameters()]
+    risks = gamma * squared_norms(torch.cat(parameters, dim=1))
+    return risks, 2 * gamma * parameters_to_vector(parameters)
 
 
 class OwnPenalty(nn.Module):
@@ -54,12 +50,17 @@ class OwnPenalty(nn.Module):
         super().__init__()
         self.function, self.network = function, LeNet(classes)
 
-    def of_each(self, networks: nn.Module, images: Tensor, labels: Tensor) -> Tensor:
+    def risks_and_gradient(
+        self, networks: LeNets, images: Tensor, labels: Tensor
+    ) -> tuple[Tensor, Tensor]:
         terms = []
         for i in range(len(images)):
             weights = {f"network.{name}": all_[i] for name, all_ in networks.named_parameters()}
             terms.append(torch.func.functional_call(self, weights, (images[i], labels[i])))
-        return torch.stack(terms)
+        risks, parameters = torch.stack(terms).mean(dim=1), list(networks.parameters())
+        total = risks.sum().requires_grad_()  # even if the term is a constant
+        gradients = torch.autograd.grad(total, parameters, materialize_grads=True)
+        return risks.detach(), torch.cat([gradient.flatten() for gradient in gradients])
 
     def forward(self, images: Tensor, labels: Tensor) -> Tensor:
         images = images[:, None].detach().requires_grad_()

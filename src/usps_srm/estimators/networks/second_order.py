@@ -5,6 +5,7 @@ LeCun et al. (1990) name the method. The settings are from LeCun et al. (1998), 
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
@@ -12,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from usps_srm.estimators.networks.specification import LeNet, bordered, squash
-from usps_srm.estimators.networks.training import Objective
+from usps_srm.estimators.networks.training import Gradient
 
 MU = 0.02  # limits the step of a weight that has no curvature
 SAMPLE = 500  # digits on which h is measured
@@ -29,11 +30,11 @@ class SecondOrder:
 
     batch_size = 1
 
-    def __init__(self, networks: nn.Module, objective: Objective, traced: bool) -> None:
-        self.networks, self.objective, self.to_trace = networks, objective, traced
+    def __init__(self, networks: nn.Module, gradient: Gradient, traced: bool) -> None:
+        self.networks, self.to_trace = networks, traced
         self.w = parameters_to_vector(networks.parameters()).detach()
         vector_to_parameters(self.w, networks.parameters())  # each is now a view of w
-        self.gradient: Callable[[Tensor, Tensor], tuple[Tensor, Tensor]] = self._gradient
+        self.gradient: Callable = partial(gradient, networks)
 
     @staticmethod
     def schedule(steps: int) -> np.ndarray:
@@ -42,7 +43,7 @@ class SecondOrder:
     def one_pass(self, images: Tensor, labels: Tensor, order: Tensor, rates: np.ndarray) -> Tensor:
         if self.to_trace:
             self.to_trace = False
-            self.gradient = trace(self._gradient, images[order[:, :1]], labels[order[:, :1]])
+            self.gradient = trace(self.gradient, images[order[:, :1]], labels[order[:, :1]])
         h = self._curvatures(images[order[:, :SAMPLE]])  # the order is random
         gains, total = 1 / (MU + h), images.new_zeros(len(order))
         for digit, eta in zip(order.split(1, dim=1), rates.tolist(), strict=True):
@@ -50,12 +51,6 @@ class SecondOrder:
             self.w.addcmul_(gains, gradient, value=-eta)
             total += risks
         return total
-
-    def _gradient(self, images: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
-        """Each network's objective on its own digit, and the gradient, laid out like w."""
-        risks = self.objective(self.networks, images, labels)[:, 0]
-        gradients = torch.autograd.grad(risks.sum(), list(self.networks.parameters()))
-        return risks.detach(), torch.cat([gradient.flatten() for gradient in gradients])
 
     def _curvatures(self, samples: Tensor) -> Tensor:
         """Each network's h on its own digits, laid out like w."""
@@ -98,11 +93,11 @@ def curvature(network: LeNet, images: Tensor) -> dict[str, Tensor]:
 
 
 def trace(function: Callable, *example: Tensor) -> Callable:
-    """`function` as a fixed list of operations, which run without Python or autograd."""
+    """`function` as a fixed list of operations, which run without Python."""
     from torch.fx.experimental.proxy_tensor import make_fx  # two seconds to import
 
     shortcuts: dict = {torch.ops.aten.index_select.default: _select_from_column}
-    graph = make_fx(lambda *inputs: function(*inputs), shortcuts)(*example)  # unrolls autograd
+    graph = make_fx(lambda *inputs: function(*inputs), shortcuts)(*example)
     graph.graph.eliminate_dead_code()
     graph.recompile()
     # TorchScript is deprecated, but its successors need a C++ compiler. It halves the time.

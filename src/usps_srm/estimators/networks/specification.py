@@ -15,6 +15,7 @@ from usps_srm.data.digits import BACKGROUND
 BORDER = 6
 KERNEL = 5
 FEATURES = 192
+HEIGHT, STEEPNESS = 1.7159, 2 / 3  # of the output units' activation
 # The maps of H2 that each map of H3 reads. We know this table second-hand.
 H3_CONNECTIONS = [
     (0,), (0, 1), (0, 1), (1,), (0, 1), (0, 1),
@@ -66,7 +67,7 @@ def bordered(images: Tensor) -> Tensor:
 
 def squash(sums: Tensor) -> Tensor:
     """The output units' activation. It reaches the targets, +/-1, unsaturated."""
-    return 1.7159 * torch.tanh(2 / 3 * sums)
+    return HEIGHT * torch.tanh(STEEPNESS * sums)
 
 
 def squared_error(outputs: Tensor, labels: Tensor) -> Tensor:

@@ -8,18 +8,21 @@ from typing import Protocol
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from usps_srm.estimators.networks.optimisers import OPTIMISERS
 from usps_srm.estimators.trial import History, Trial
 
 WARM_UP = 0.05  # share of all steps
-CHUNK = 32  # digits a forward pass outside training; small enough to stay in the cache
+CHUNK = 64  # digits a forward pass outside training; small enough to stay in the cache
 PROBE = 512  # training digits on which divergence is judged
 DIVERGED = 1.1  # final loss over initial loss
 
 # Images are (networks, digits, 16, 16), labels and losses (networks, digits).
 Loss = Callable[[Tensor, Tensor], Tensor]  # of outputs and labels
 Objective = Callable[[nn.Module, Tensor, Tensor], Tensor]  # of networks, images and labels
+# Of the same: each network's mean objective, and the gradient by all parameters as one vector.
+Gradient = Callable[..., tuple[Tensor, Tensor]]
 
 
 @dataclass(frozen=True)
@@ -60,11 +63,30 @@ class Batches:
     def one_pass(self, images: Tensor, labels: Tensor, order: Tensor, rates: np.ndarray) -> Tensor:
         total = torch.zeros(len(order), device=order.device)
         for batch, rate in zip(order.split(self.batch_size, dim=1), rates, strict=True):
-            losses = self.objective(self.networks, images[batch], labels[batch])
-            risks = losses.mean(dim=1)  # equation 3
-            self.optimiser.step(risks.sum(), float(rate))
-            total += risks.detach()
+            total += self.step(_pick(images, batch), labels.take(batch), float(rate))
         return total
+
+    def step(self, images: Tensor, labels: Tensor, rate: float) -> Tensor:
+        risks = self.objective(self.networks, images, labels).mean(dim=1)  # equation 3
+        self.optimiser.step(risks.sum(), rate)
+        return risks.detach()
+
+
+class VectorBatches(Batches):
+    """`Batches` with a ready-made gradient, and all the weights in one vector."""
+
+    def __init__(self, networks: nn.Module, recipe: Recipe, gradient: Gradient) -> None:
+        super().__init__(networks, recipe)
+        w = parameters_to_vector(networks.parameters()).detach().requires_grad_()
+        vector_to_parameters(w, networks.parameters())  # each is now a view of w
+        self.gradient = gradient
+        self.optimiser = OPTIMISERS[recipe.optimizer]([w], recipe.shrinkage)
+
+    def step(self, images: Tensor, labels: Tensor, rate: float) -> Tensor:
+        risks, gradient = self.gradient(self.networks, images, labels)
+        with torch.no_grad():
+            self.optimiser.update([gradient], rate)
+        return risks
 
 
 def train(
@@ -130,6 +152,11 @@ def train(
 def _keep_freed_memory() -> None:
     """Once it has freed a block, glibc reuses smaller ones. Else each step pays for new pages."""
     torch.empty(30 * 2**20, dtype=torch.uint8)  # just under the largest size that counts
+
+
+def _pick(images: Tensor, rows: Tensor) -> Tensor:
+    """`images[rows]`, in half the time."""
+    return images.index_select(0, rows.flatten()).view(*rows.shape, *images.shape[1:])
 
 
 def _side_by_side(row_sets: list[np.ndarray], length: int) -> Tensor:
