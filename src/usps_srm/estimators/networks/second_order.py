@@ -77,11 +77,7 @@ def curvature(network: LeNet, images: Tensor) -> dict[str, Tensor]:
         for layer in layers:
             sums.append(layer(inputs[-1]))
             inputs.append(sums[-1].tanh())
-        bends = [torch.zeros_like(a) for a in sums]  # |dy/da|^2
-        for y in squash(sums[-1]).sum(dim=0):  # no digit's outputs depend on another's sums
-            slopes = torch.autograd.grad(y, sums, retain_graph=True)
-            for bend, slope in zip(bends, slopes, strict=True):
-                bend.addcmul_(slope, slope)
+        bends = _bends(sums)
         # Backpropagating d through a layer gives each weight the sum of d x over its connections.
         on_squares = [layer(x.detach().square()) for layer, x in zip(layers, inputs, strict=False)]
         totals = torch.autograd.grad(on_squares, list(weights.values()), bends)
@@ -90,6 +86,23 @@ def curvature(network: LeNet, images: Tensor) -> dict[str, Tensor]:
     for name in ("h2.coefficient", "h4.coefficient"):
         h[name] /= 4  # a connection brings x / 4, whose square the average only divided by 4
     return h
+
+
+def _bends(sums: list[Tensor]) -> list[Tensor]:
+    """|dy/da|^2 for each layer's sums a."""
+    h1, h2, h3, h4, output = sums
+    bends = [torch.zeros_like(a) for a in (h2, h4, output)]
+    for y in squash(output).sum(dim=0):  # no digit's outputs depend on another's sums
+        slopes = torch.autograd.grad(y, (h2, h4, output), retain_graph=True)
+        for bend, slope in zip(bends, slopes, strict=True):
+            bend.addcmul_(slope, slope)
+
+    def through(a: Tensor, average: Tensor, bend: Tensor) -> Tensor:
+        """A convolution's unit reaches y through one average only, so one pass serves every y."""
+        (slope,) = torch.autograd.grad(average.sum(), a, retain_graph=True)
+        return slope.square_().mul_(nn.functional.interpolate(bend, scale_factor=2))
+
+    return [through(h1, h2, bends[0]), bends[0], through(h3, h4, bends[1]), *bends[1:]]
 
 
 def trace(function: Callable, *example: Tensor) -> Callable:
