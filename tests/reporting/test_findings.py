@@ -52,7 +52,7 @@ def with_columns(results, study, **columns):
 
 
 def verdict(results, words):
-    findings = [f for name in results.study_ids for f in load_study(name).findings(results)]
+    findings = [f for name in results.study_ids for f in load_study(name).find(results)]
     [finding] = [finding for finding in findings if words in finding.claim]
     return finding.verdict
 
@@ -151,7 +151,8 @@ def test_diverged_fits_are_shown_as_such(real, page_text, tmp_path):
     for study in ("local_tradeoff", "local_criteria"):
         blank = {column: np.nan for column in real.studies[study] if column.endswith("_pct")}
         results = with_columns(results, study, diverged=True, gain_verdict=np.nan, **blank)
-    draw(tmp_path / "local_tradeoff.png", load_study("local").plot, results)
+    elsewhere = replace(results, run=Run(tmp_path))
+    draw(elsewhere.run.figure_file("local_tradeoff"), load_study("local").draw, elsewhere)
     text = page_text(results)
     assert "Training fault in backprop: <lost> diverged." in text
     assert "neighbours diverged" in text

@@ -1,26 +1,25 @@
 """What all figures share: their look, and how they are saved."""
 
-from __future__ import annotations
-
 import io
 import math
 from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle
 from pathlib import Path
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import matplotlib.style
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
+from PIL import Image
 
 from usps_srm.common.storage import replacing
 from usps_srm.methods import built_in_methods
 from usps_srm.reporting.results import Results
-
-if TYPE_CHECKING:  # planning imports every study, so matplotlib waits until something is drawn
-    from matplotlib.axes import Axes
-    from matplotlib.axis import Axis
-    from matplotlib.figure import Figure
 
 WIDTH, PHONE_WIDTH = 10, 4.2  # inches, which the page shows at 85 to 100 pixels each
 BLUE, ORANGE, GREEN, RED, GREY, INK = "#0072b2", "#e69f00", "#009e73", "#c8401e", "#777", "#222"
@@ -45,8 +44,6 @@ STYLE = {
 
 
 def draw(path: Path, plot: Callable[[Results], Figure], results: Results) -> None:
-    import matplotlib.style
-
     vectors, phone = results.run.figure_forms(path.stem)
     with matplotlib.style.context(["default", STYLE, {"figure.figsize": (WIDTH, 1)}]):
         figure = plot(results)
@@ -59,8 +56,6 @@ def draw(path: Path, plot: Callable[[Results], Figure], results: Results) -> Non
 
 
 def _save_png(figure: Figure, path: Path) -> None:
-    from PIL import Image
-
     full_colour = io.BytesIO()
     figure.savefig(full_colour, format="png")
     # A palette makes the file a third of the size, and reference figures are committed.
@@ -106,14 +101,10 @@ def legend_below(axes: Axes, *entries: Any) -> None:
 
 def is_phone() -> bool:
     """Whether the figure that is being drawn is the one for a phone."""
-    import matplotlib
-
     return bool(matplotlib.rcParams["figure.figsize"][0] == PHONE_WIDTH)
 
 
 def blank(height: float) -> Figure:
-    from matplotlib.figure import Figure
-
     return Figure(figsize=(PHONE_WIDTH if is_phone() else WIDTH, height + 0.4))
 
 
@@ -148,8 +139,6 @@ def shorten(text: str, most: int) -> str:
 
 def can_draw(labels: Sequence[str], most: int = 12) -> bool:
     """Whether a user's labels all fit into a figure, in its font."""
-    from matplotlib.font_manager import findfont, get_font
-
     known = get_font(findfont("DejaVu Sans")).get_charmap()
     return all(len(label) <= most and all(ord(c) in known for c in label) for label in labels)
 
