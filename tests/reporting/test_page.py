@@ -5,11 +5,12 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from projects import DEFAULTS, Project
+from projects import Project
 from sklearn.datasets import load_digits
 
 from usps_srm.reporting.method_figures import class_marks
 from usps_srm.reporting.study import load_study
+from usps_srm.runs.folder import Run
 
 FIGURES = {
     *("error_table", "learning_curves", "confusion"),
@@ -100,7 +101,7 @@ def test_snakemakes_own_report_has_every_figure_with_its_caption(finished, tmp_p
     assert "downloading" not in run.output
     text = (project.folder / "workflow.html").read_text(encoding="utf-8")
     assert '"filename": "error_table.csv"' in text
-    captions = [load_study(name).caption for name in DEFAULTS["studies"]]
+    captions = [load_study(name).caption for name in Run(project.results).config().studies]
     for name in ["error_table", "learning_curves", "confusion", "report"]:
         captions.append((project.folder / f"workflow/report/{name}.rst").read_text())
     for caption in captions:

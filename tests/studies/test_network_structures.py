@@ -7,9 +7,9 @@ from sklearn.datasets import load_digits
 from usps_srm.common.storage import read_arrays, write_arrays
 from usps_srm.data.digits import Digits
 from usps_srm.protocol.records import Learner
+from usps_srm.protocol.validation import validate
 from usps_srm.studies.structures.networks import load_elements, measure_network_structures
 from usps_srm.studies.structures.scoring import score_structures
-from usps_srm.workflow.jobs import validate
 
 FOLD = np.arange(500) % 2
 
@@ -36,7 +36,7 @@ def validated(folder, module, learning_rate=0.005, **setting):
     paths = [folder / f"{module}-{learning_rate}-{k}.npz" for k in (0, 1)]
     for k, path in enumerate(paths):
         settings = [{"learning_rate": learning_rate, **setting}]
-        validate.run(folder / "train.npz", folder / "folds.npz", [], learner, settings, [k], path)
+        validate(learner, settings, Digits.load(folder / "train.npz"), FOLD, [k], None).save(path)
     return paths
 
 
