@@ -63,9 +63,9 @@ def run_once(tmp_path_factory):
 @pytest.fixture(scope="session")
 def finished(run_once):
     """Every method and study, in a path with a space."""
-    from projects import DEFAULTS, Project
+    from projects import EVERYTHING, Project
 
-    everything = {key: DEFAULTS[key] for key in ("methods", "studies")}
+    everything = {key: EVERYTHING[key] for key in ("methods", "studies")}
     return run_once("finished", lambda folder: Project.create(folder, **everything).run())
 
 

@@ -1,13 +1,17 @@
 """Scratch projects in which tests run the real workflow."""
 
+import io
 import os
 import re
 import shutil
 import subprocess
 import sys
 from collections import Counter
+from contextlib import chdir, redirect_stdout
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -15,6 +19,7 @@ import yaml
 
 ROOT = Path(__file__).parents[1]
 DEFAULTS = yaml.safe_load((ROOT / "config/config.yaml").read_text())
+EVERYTHING = DEFAULTS | yaml.safe_load((ROOT / "config/beyond.yaml").read_text())
 TABLE = "results/tiny/error_table.csv"
 
 # Two training jobs on 300 small digits: the least that takes every step of the protocol.
@@ -34,15 +39,12 @@ TINY = {
 class Run:
     returncode: int
     output: str
+    trained: Counter  # by rule: the jobs that did not take their fit from the store
 
     @property
     def jobs(self):
         """How often each rule finished."""
         return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.output))
-
-    @property
-    def training_jobs(self):
-        return {rule: n for rule, n in self.jobs.items() if rule.startswith(("validate_", "fit_"))}
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,9 @@ class Project:
     def create(cls, folder, source=ROOT, **config):
         from sklearn.datasets import load_digits
 
-        for name in ("src", "workflow", "config", "examples"):
-            shutil.copytree(source / name, folder / name)
+        for name in ("src", "workflow", "config", "examples", "profiles"):
+            if (source / name).exists():  # an earlier release has no profiles/
+                shutil.copytree(source / name, folder / name)
         shutil.copy(source / "Snakefile", folder)
         digits = load_digits()
         for name, rows in (("train", slice(300)), ("test", slice(300, 400))):
@@ -111,10 +114,46 @@ class Project:
     def run(self, *arguments, cores=2, check=True):
         return self.execute(self.command(*arguments, cores=cores), check=check)
 
+    def run_here(self, *targets, forced=()):
+        """The workflow's own jobs, in this process and on the installed source: much quicker.
+
+        It does those that are out of date, as far as the table by default, and returns `trained`.
+        """
+        from snakemake.utils import update_config
+
+        from usps_srm.cli.session import Session
+        from usps_srm.workflow.job import REUSED, flat
+
+        config, trained = {}, Counter()
+        for file in ("config/config.yaml", "config/quick.yaml", "test.yaml"):
+            update_config(config, yaml.safe_load((self.folder / file).read_text()))
+        with chdir(self.folder), patch.dict(os.environ):
+            session = Session(config)
+            session.safeguard()
+            makers = {file: step for step in session.steps for file in step.files}
+
+            @cache
+            def make(step):
+                for file in flat(step.inputs):
+                    make(makers[file])
+                job = step.job(session.run.folder)
+                job = job.model_validate_json(job.model_dump_json())
+                if step.rule in forced or step.is_due or not job.is_current():
+                    with redirect_stdout(io.StringIO()) as said:
+                        job.do(step.aside, step.rule in forced)
+                    if job.is_kept and REUSED not in said.getvalue():
+                        trained[step.rule] += 1
+
+            for target in map(Path, targets or [session.run.table_file]):
+                make(makers[target])
+            session.tidy()
+        return trained
+
     def python(self, *arguments, check=True):
         return self.execute([sys.executable, *arguments], check)
 
     def execute(self, command, check=True):
+        before = self._training_logs()
         done = subprocess.run(
             command,
             cwd=self.folder,
@@ -125,7 +164,20 @@ class Project:
             timeout=900,
         )
         assert done.returncode == 0 or not check, done.stdout[-6000:]
-        return Run(done.returncode, done.stdout)
+        fresh = [log for log, _ in self._training_logs() - before]
+        rules = [
+            log.relative_to(self.folder).parts[3]
+            for log in fresh
+            if "Reused" not in log.read_text()
+        ]
+        return Run(done.returncode, done.stdout, Counter(rules))
+
+    def _training_logs(self):
+        logs = [
+            *self.folder.glob("results/*/logs/validate_*/*/*"),
+            *self.folder.glob("results/*/logs/fit_*/*"),
+        ]
+        return {(log, log.stat().st_mtime_ns) for log in logs}
 
     @property
     def environment(self):

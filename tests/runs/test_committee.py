@@ -94,7 +94,7 @@ def test_a_changed_member_is_refused_and_then_refits_only_itself_and_the_committ
     script = "import usps_srm; usps_srm.load_model('results/tiny', 'committee')"
     refusal = project.python("-c", script, check=False).output  # this process has the old module
     assert "member.trees has changed since deformation was fitted" in refusal
-    jobs = project.run("results/tiny/error_table.csv").training_jobs
+    jobs = project.run("results/tiny/error_table.csv").trained
     assert {rule.partition("_")[2] for rule in jobs} == {"deformation", "committee"}
 
 

@@ -6,8 +6,7 @@ from projects import TABLE, Project
 def tabulated(run_once):
     """Two networks and a local method, run as far as the table."""
     methods = ["backprop", "smoothing", "local_srm"]
-    targets = TABLE, "results/tiny/config.yaml"
-    return run_once("tabulated", lambda at: Project.create(at, methods=methods).run(*targets))
+    return run_once("tabulated", lambda at: Project.create(at, methods=methods).run(TABLE))
 
 
 @pytest.fixture

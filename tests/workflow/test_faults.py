@@ -82,7 +82,7 @@ def test_a_failed_write_leaves_nothing_that_passes_as_done(tabulated, project):
     assert "File too large" in run.output
     assert not list(project.results.glob("methods/smoothing/fit/*/*"))
 
-    assert project.run(TABLE, target).training_jobs == {"fit_smoothing": 1}
+    assert project.run(TABLE, target).trained == {"fit_smoothing": 1}
     assert (project.folder / TABLE).read_text() == (tabulated.folder / TABLE).read_text()
 
 
@@ -101,7 +101,7 @@ def test_with_keep_going_failing_methods_cost_the_others_nothing(tmp_path):
     assert (project.results / "methods/knn/result.json").exists()
 
     project.configure(methods=["knn"], own_methods={})
-    assert project.run(TABLE).training_jobs == {}
+    assert project.run(TABLE).trained == {}
     assert "`knn`" in (project.results / "error_table.md").read_text()
 
 

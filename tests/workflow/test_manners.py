@@ -123,12 +123,12 @@ def test_editing_the_plots_retrains_nothing(finished, tmp_path):
 def test_editing_an_estimator_reruns_only_its_methods(project):
     edit(project, "estimators/local/closed_form.py")
     edit(project, "methods/smoothing.py")  # which holds no code that trains
-    assert project.run(TABLE).training_jobs == {"validate_local_srm": 1, "fit_local_srm": 1}
+    assert project.run(TABLE).trained == {"validate_local_srm": 1, "fit_local_srm": 1}
 
 
 def test_a_new_setting_of_a_network_reruns_it_and_what_builds_on_it(project):
     run = project.run(TABLE, "--config", "grids={backprop: {learning_rate: [3e-2]}}")
-    assert run.training_jobs == {
+    assert run.trained == {
         "validate_backprop": 1, "fit_backprop": 1, "validate_local_srm": 1, "fit_local_srm": 1,
     }  # fmt: skip
     assert "learning_rate=0.03" in run.output  # the table is printed
@@ -138,7 +138,7 @@ def test_one_more_candidate_trains_only_itself_and_loses_if_it_diverges(project)
     before = project.predictions()
     project.configure(grids={"backprop": {"learning_rate": [1e4, 0.02]}})
     run = project.run(TABLE)
-    assert run.training_jobs == {"validate_backprop": 1}
+    assert run.trained == {"validate_backprop": 1}
     assert "backprop with learning_rate=10000.0 diverged" in run.output
     assert "learning_rate=10000.0 diverged" in (project.results / "error_table.md").read_text()
     pd.testing.assert_frame_equal(project.predictions(), before)
@@ -146,7 +146,7 @@ def test_one_more_candidate_trains_only_itself_and_loses_if_it_diverges(project)
 
 def test_one_core_predicts_what_two_do(tabulated, project):
     shutil.rmtree(project.results)
-    assert len(project.run(TABLE, cores=1).training_jobs) == 6
+    assert len(project.run(TABLE, cores=1).trained) == 6
     pd.testing.assert_frame_equal(project.predictions(), tabulated.predictions())
 
 

@@ -64,7 +64,7 @@ def test_a_losing_candidates_file_holds_that_candidate(tmp_path):
     project = Project.create(tmp_path, methods=["knn"], grids={"knn": {"neighbours": [99, 1]}})
     project.run("results/tiny/methods/knn/fit/neighbours-99/seeds0-0.npz")
     project.configure(grids={"knn": {"neighbours": [99]}})
-    assert project.run(TABLE).training_jobs == {"validate_knn": 1}
+    assert project.run(TABLE).trained == {"validate_knn": 1}
     train, test = np.load(project.results / "data/train.npz"), np.load(tmp_path / "test.npz")
     knn = KNeighborsClassifier(99).fit(train["images"].reshape(-1, 256), train["labels"])
     errors = np.sum(knn.predict(project.test_images()) != test["y"])
@@ -93,7 +93,7 @@ def test_a_folder_restored_from_a_backup_is_logged_again(tmp_path):
 def test_a_truncated_fit_is_made_again(tabulated, project):
     (fit,) = project.results.glob("methods/smoothing/fit/*/*.npz")
     fit.write_bytes(fit.read_bytes()[:1000])
-    assert project.run(TABLE).training_jobs == {"fit_smoothing": 1}
+    assert project.run(TABLE).trained == {"fit_smoothing": 1}
     pd.testing.assert_frame_equal(project.predictions(), tabulated.predictions())
 
 

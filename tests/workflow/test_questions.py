@@ -193,7 +193,7 @@ def test_a_changed_or_missing_class_is_refused_by_readers_and_refitted_by_a_run(
 @pytest.mark.slow
 def test_a_study_runs_with_no_methods(tmp_path):
     project = Project.create(tmp_path, methods=[], studies=["convergence"])
-    assert not project.run().training_jobs
+    assert not project.run().trained
     assert pd.read_csv(project.folder / TABLE).empty
     page = (project.results / "report.html").read_text()
     assert 'id="convergence"' in page

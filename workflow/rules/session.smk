@@ -60,9 +60,11 @@ with refusals():
 def hand_over_forced():
     """Once the flags are known, which is after this file has been read."""
     asked = workflow.dag_settings
-    handover.force(
-        ["*"] * asked.forceall, asked.forcerun, asked.targets if asked.forcetargets else []
-    )
+    named = {*map(str, asked.forcerun), *(map(str, asked.targets) if asked.forcetargets else ())}
+    # By their logs, since a module's rules may have been renamed.
+    logs = {log for r in workflow.rules if asked.forceall or r.name in named for log in r.log}
+    ours = [step.rule for step in SESSION.steps if str(SESSION.run.log_file(step.log)) in logs]
+    handover.force(named, set(ours))
 
 
 def steps_of(jobs):

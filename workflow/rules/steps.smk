@@ -98,6 +98,7 @@ for NAME, STEPS in groupby(sorted(SESSION.steps, key=rule_of), rule_of):
             runtime=KIND.minutes,
             gpu=KIND.gpus,
         params:
+            rule=NAME,
             job=KIND.job,
             caption=KIND.caption,
         shell:

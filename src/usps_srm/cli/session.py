@@ -101,11 +101,11 @@ class Session:
 
     def succeed(self, asked: list[Step]) -> None:
         """`asked` are the steps behind the targets: other files may be an earlier run's."""
-        self._tidy()
+        self.tidy()
         SCREEN.end_with(lambda: self._show_results(asked))
 
     def fail(self) -> None:
-        self._tidy()
+        self.tidy()
         SCREEN.end_with(self._show_errors)
 
     def idle(self, asked: list[Step]) -> None:
@@ -140,7 +140,7 @@ class Session:
         folder = self.run.folder
         return all(step.job(folder).is_current() for step in needed(self.steps, [self.table]))
 
-    def _tidy(self) -> None:
+    def tidy(self) -> None:
         """Once the table is this config's. Until then the earlier run stays as whole as it can."""
         if self.table.job(self.run.folder).is_current():
             remove_leftovers(self.run.folder, set(self.files))

@@ -1,6 +1,6 @@
 """Beyond 1991: a committee of unlike classifiers, put on one scale by their held-out answers."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike

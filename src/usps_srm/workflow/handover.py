@@ -10,12 +10,12 @@ from typing import Any
 
 from usps_srm.common.pipeline_files import PACKAGE
 
-FORCED = "USPS_SRM_FORCED"  # rules and files, or * for all
+FORCED = "USPS_SRM_FORCED"  # our rules, and files
 AUTO_DEVICE = "USPS_SRM_AUTO_DEVICE"  # what `device: auto` stands for
 ASIDE = "USPS_SRM_ASIDE"  # by each job's first output. It may hold passwords
 # The job is on standard input, as it can be longer than an argument may be.
 COMMAND = (
-    'PYTHONPATH="$USPS_SRM_PATH" "$USPS_SRM_PYTHON" -P -m usps_srm.workflow.jobs {rule:q} '
+    'PYTHONPATH="$USPS_SRM_PATH" "$USPS_SRM_PYTHON" -P -m usps_srm.workflow.jobs {params.rule:q} '
     "<<< {params.job:q} > {log:q} 2>&1"
 )
 
@@ -33,7 +33,7 @@ def force(*rules_and_files: Iterable[str | Path]) -> None:
 
 
 def is_forced(rule: str, outputs: list[Path]) -> bool:
-    return not {"*", rule, *map(str, outputs)}.isdisjoint(json.loads(os.getenv(FORCED, "[]")))
+    return not {rule, *map(str, outputs)}.isdisjoint(json.loads(os.getenv(FORCED, "[]")))
 
 
 def set_aside(output: Path, arguments: dict[str, Any]) -> None:

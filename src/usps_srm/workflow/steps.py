@@ -17,6 +17,7 @@ from usps_srm.workflow.step import Step
 
 JOBS = "usps_srm.workflow.jobs"
 DATA_KEYS = {"dataset", "pixel_range", "label_column", "split", "train_size"}
+LIBRARY = ("usps_srm.estimators", "usps_srm.guarantees", "usps_srm.theory")  # for users' code
 USUAL_EPOCHS = 30
 AT_ONCE = 4  # the urgency of short steps that others wait for
 
@@ -187,7 +188,7 @@ def _training(plan: Plan, name: str, function: str) -> Step:
         part=name,
         outputs={},
         settings={"learner": learner.model_dump(), "takes": method.takes},
-        code=(learner.estimator,),
+        code=(learner.estimator, *(LIBRARY if learner.own else ())),
         runs_own_code=bool({name, method.base} & set(plan.config.own_methods)),
         seconds=seconds,
         # A network meets each digit once an epoch. Neighbours and kernels compare all pairs. An own
