@@ -1,6 +1,8 @@
 """What users of scikit-learn and torch take for granted of any estimator."""
 
 import dataclasses
+import inspect
+import pkgutil
 import threading
 from contextlib import contextmanager
 
@@ -112,7 +114,7 @@ def test_a_bad_hyperparameter_is_refused_by_name_when_fitting(X, y, name):
 
 def test_a_methods_settings_are_its_estimators_own():
     for method in built_in_methods().values():
-        taken = getattr(estimators, method.estimator.rpartition(".")[2])().get_params()
+        taken = inspect.signature(pkgutil.resolve_name(method.estimator_path)).parameters
         assert set(method.grid) <= set(method.settings) <= set(taken) - {"device", "random_state"}
 
 
@@ -208,7 +210,7 @@ def test_stored_weights_load_whatever_the_caller_set_in_torch(X, y, model):
             np.testing.assert_array_equal(loaded.decision_function(X[:9]), expected, name)
 
 
-@each([NETWORKS[0], *NETWORKS[2:]])
+@each(NETWORKS)
 def test_threads_give_the_answers_of_one_thread(X, y, model):
     expected = scores(model, X, y)
     with SURROUNDINGS["float64"]():

@@ -78,7 +78,7 @@ def test_curvature_is_that_of_the_unshared_network(monkeypatch):
 def test_an_update_is_the_formula():
     networks, images, labels = scrambled(LeNets(10, [0, 1])), noise(2, 16, 16), torch.tensor([3, 8])
     before = [plain(networks, i) for i in range(2)]
-    descent = SecondOrder(networks, partial(risks_and_gradient, gamma=0.1), traced=False)
+    descent = SecondOrder(networks, partial(risks_and_gradient, gamma=0.1))
     descent.one_pass(images, labels, torch.tensor([[0], [1]]), np.array([0.01]))
 
     for i, network in enumerate(before):
@@ -91,18 +91,22 @@ def test_an_update_is_the_formula():
             torch.testing.assert_close(actual, expected, rtol=1e-4, atol=1e-5)
 
 
-def test_the_traced_step_is_the_untraced_one():
-    images, labels = noise(10, 16, 16), torch.arange(10)
-    results = []
-    for traced in (False, True):
-        networks = scrambled(LeNets(10, [0, 1]))
-        descent = SecondOrder(
-            networks, partial(risks_and_gradient, gamma=0.01, strength=0.1), traced
-        )
-        for order in labels.view(2, 5), labels.flip(0).view(2, 5):
-            total = descent.one_pass(images, labels, order, np.linspace(1e-3, 1e-4, 5))
-        results.append((total, networks.state_dict()))
-    torch.testing.assert_close(*results)
+def test_a_pass_takes_each_digit_in_turn_with_its_own_rate(monkeypatch):
+    monkeypatch.setattr("usps_srm.estimators.networks.second_order.CHUNK", 2)
+    networks, seen = LeNets(10, [0, 1]), []
+
+    def gradient(networks, images, labels):
+        seen.append((images, labels, descent.w.clone()))
+        return torch.ones(2), torch.ones_like(descent.w)
+
+    images, labels, order = noise(10, 16, 16), torch.arange(10), torch.arange(10).flip(0).view(2, 5)
+    descent = SecondOrder(networks, gradient)
+    assert descent.one_pass(images, labels, order, np.arange(1.0, 6)).tolist() == [5, 5]
+    shown, answers, w = zip(*seen, strict=True)
+    assert torch.equal(torch.cat(shown, 1), images[order])
+    assert torch.equal(torch.cat(answers, 1), order)
+    steps = torch.stack(w).diff(dim=0).sum(dim=1)
+    assert (steps / steps[0]).tolist() == pytest.approx([1, 2, 3, 4], rel=1e-4)
 
 
 @pytest.mark.parametrize("steps", [20, 30, 218730])
@@ -129,7 +133,7 @@ def test_a_users_penalty_is_called_at_every_step():
     seen = []
 
     def decay(network, images, losses):
-        seen.append(losses.item())  # which no trace could follow
+        seen.append(losses.item())
         return 0.1 * sum(w.square().sum() for w in network.parameters())
 
     X, y = strokes(6)

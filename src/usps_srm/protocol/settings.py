@@ -9,7 +9,6 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from usps_srm.estimators.hyperparameters import Count as Count
 from usps_srm.estimators.hyperparameters import Positive as Positive
-from usps_srm.estimators.hyperparameters import grid_types
 
 
 class Section(BaseModel):
@@ -58,5 +57,4 @@ Values = Annotated[
 ]
 Anything = Annotated[Any, BeforeValidator(_as_typed)]
 
-LENET = grid_types("usps_srm.estimators.LeNetClassifier")
 EFFORT = ("learning_rate", "epochs", "optimizer")  # what rivals must be offered alike

@@ -4,8 +4,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, TypeAdapter, ValidationError, model_validator
 
+from usps_srm.estimators import hyperparameters
+from usps_srm.estimators.hyperparameters import grid_types
 from usps_srm.protocol.method import Method, lenet
-from usps_srm.protocol.settings import LENET, Anything, Count, Positive, Section, Values, existing
+from usps_srm.protocol.settings import Anything, Section, Values, existing
 
 Identifier = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,49}$")]
 Kind = Literal["sklearn", "torch", "penalty"]
@@ -15,8 +17,8 @@ OWN_SECONDS = 120  # allowed for one fit on USPS
 # The settings that go to our training loop, and so have types that we know.
 LOOP_TYPES: dict[Kind, dict[str, Any]] = {
     "sklearn": {},
-    "torch": {"learning_rate": Positive, "batch_size": Count},
-    "penalty": LENET,
+    "torch": grid_types(hyperparameters.Module),
+    "penalty": grid_types(hyperparameters.LeNet),
 }
 
 

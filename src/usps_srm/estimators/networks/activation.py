@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 # Torch would make a tensor of a Python number at each use. This suits any dtype and device.
-MINUS_ONE = torch.tensor(-1.0)
+MINUS_ONE = torch.tensor(-1.0, device="cpu")
 
 
 def tanh(doubled_sums: Tensor) -> Tensor:

@@ -57,7 +57,8 @@ class Convolution(nn.Module):
 
     def read(self, units: Tensor) -> Tensor:
         count, window, _ = self.shape
-        rows = units.view(self.first_copy.shape[0], -1)
+        # With one digit, rows are single numbers, which torch copies four times as fast when flat.
+        rows = units.view(self.first_copy.shape[0], -1).squeeze(1)
         return rows.index_select(0, self.sources).view(count, window, -1)
 
     def times(self, weights: Tensor, inputs: Tensor) -> Tensor:

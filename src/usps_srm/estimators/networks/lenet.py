@@ -76,7 +76,7 @@ class LeNetClassifier(hyperparameters.LeNet, NetworkClassifier):
         recipe = Recipe(squared_error, self.learning_rate, self.epochs, optimizer=self.optimizer)
         descent: Descent
         if self.optimizer == "second_order":
-            descent = SecondOrder(networks, gradient, traced=own is None)
+            descent = SecondOrder(networks, gradient)
         else:
             descent = VectorBatches(networks, recipe, gradient)
         with seeded(trials[0].seed, images.device) if own else nullcontext():  # it may draw noise

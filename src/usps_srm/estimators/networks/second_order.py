@@ -3,10 +3,6 @@
 LeCun et al. (1990) name the method. The settings are from LeCun et al. (1998), appendix C.
 """
 
-import warnings
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -23,33 +19,28 @@ ETA = np.repeat([1, 0.4, 0.2, 0.1, 0.02], [2, 3, 3, 4, 8]) / 20
 
 
 class SecondOrder:
-    """A `Descent` for `LeNets`. The gradient is the whole objective's, but h is of E alone.
-
-    `traced` is faster, but suits only an objective that does the same operations at every step.
-    """
+    """A `Descent` for `LeNets`. The gradient is the whole objective's, but h is of E alone."""
 
     batch_size = 1
 
-    def __init__(self, networks: nn.Module, gradient: Gradient, traced: bool) -> None:
-        self.networks, self.to_trace = networks, traced
+    def __init__(self, networks: nn.Module, gradient: Gradient) -> None:
+        self.networks, self.gradient = networks, gradient
         self.w = parameters_to_vector(networks.parameters()).detach()
         vector_to_parameters(self.w, networks.parameters())  # each is now a view of w
-        self.gradient: Callable = partial(gradient, networks)
 
     @staticmethod
     def schedule(steps: int) -> np.ndarray:
         return ETA[np.arange(steps) * len(ETA) // steps]
 
     def one_pass(self, images: Tensor, labels: Tensor, order: Tensor, rates: np.ndarray) -> Tensor:
-        if self.to_trace:
-            self.to_trace = False
-            self.gradient = trace(self.gradient, images[order[:, :1]], labels[order[:, :1]])
         h = self._curvatures(images[order[:, :SAMPLE]])  # the order is random
         gains, total = 1 / (MU + h), images.new_zeros(len(order))
-        for digit, eta in zip(order.split(1, dim=1), rates.tolist(), strict=True):
-            risks, gradient = self.gradient(images[digit], labels[digit])
-            self.w.addcmul_(gains, gradient, value=-eta)
-            total += risks
+        for rows, etas in zip(order.T.split(CHUNK), torch.tensor(rates).split(CHUNK), strict=True):
+            digits = rows[..., None]  # (steps, networks, 1). Fetched in bulk, which is quicker
+            for x, y, eta in zip(images[digits], labels[digits], etas.tolist(), strict=True):
+                risks, gradient = self.gradient(self.networks, x, y)
+                self.w.addcmul_(gains, gradient, value=-eta)
+                total += risks
         return total
 
     def _curvatures(self, samples: Tensor) -> Tensor:
@@ -103,23 +94,3 @@ def _bends(sums: list[Tensor]) -> list[Tensor]:
         return slope.square_().mul_(nn.functional.interpolate(bend, scale_factor=2))
 
     return [through(h1, h2, bends[0]), bends[0], through(h3, h4, bends[1]), *bends[1:]]
-
-
-def trace(function: Callable, *example: Tensor) -> Callable:
-    """`function` as a fixed list of operations, which run without Python."""
-    from torch.fx.experimental.proxy_tensor import make_fx  # two seconds to import
-
-    shortcuts: dict = {torch.ops.aten.index_select.default: _select_from_column}
-    graph = make_fx(lambda *inputs: function(*inputs), shortcuts)(*example)
-    graph.graph.eliminate_dead_code()
-    graph.recompile()
-    # TorchScript is deprecated, but its successors need a C++ compiler. It halves the time.
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning), torch.no_grad():
-        return torch.no_grad()(torch.jit.trace(graph, example, check_trace=False))
-
-
-def _select_from_column(rows: Tensor, dim: int, index: Tensor) -> Tensor:
-    """With one digit, rows are single numbers, which torch copies four times as fast when flat."""
-    if dim != 0 or rows.shape[1:] != (1,):
-        return NotImplemented
-    return rows.flatten().index_select(0, index)[:, None]

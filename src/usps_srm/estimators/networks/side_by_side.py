@@ -21,7 +21,8 @@ from usps_srm.estimators.networks.specification import (
 )
 
 H1_CONNECTIONS = [(0,)] * 4
-QUARTER = torch.tensor(0.25)  # torch would make a tensor of a Python number at each use
+# Torch would make a tensor of a Python number at each use.
+QUARTER = torch.tensor(0.25, device="cpu")
 
 
 class Layer(Protocol):

@@ -73,7 +73,7 @@ def squash(sums: Tensor) -> Tensor:
 def squared_error(outputs: Tensor, labels: Tensor) -> Tensor:
     """Each digit's loss against targets of +1 for its class and -1 for the others."""
     classes = torch.arange(outputs.shape[-1], device=labels.device)
-    targets = torch.where(labels[..., None] == classes, 1.0, -1.0)  # `one_hot` cannot be traced
+    targets = torch.where(labels[..., None] == classes, 1.0, -1.0)
     return (outputs - targets).square().sum(dim=-1)
 
 
