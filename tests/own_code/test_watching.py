@@ -172,3 +172,13 @@ def test_what_an_installed_class_reads_is_seen(write):
     with watching() as seen, pytest.raises(OSError, match="cannot identify"):
         load("PIL.Image.open")("a.png")
     assert found(seen) == {"a.png", "library:pillow"}
+
+
+def test_another_folder_on_pythonpath_is_a_change(write, monkeypatch, tmp_path):
+    write({"net.py": "from lab import f", "a/lab.py": "f = int", "b/lab.py": "f = str"})
+    monkeypatch.syspath_prepend(tmp_path / "a")
+    seen = seen_by()
+    assert (seen["module:lab"], changes(seen)) == ("a/lab.py", [])
+    monkeypatch.syspath_prepend(tmp_path / "b")
+    assert changes(seen, code_only=True) == ["the module lab"]
+    assert load("net.py:f") is str

@@ -1,5 +1,7 @@
 """From a user's entry in the config to an estimator."""
 
+import os
+
 import numpy as np
 import pytest
 from projects import DEFAULTS
@@ -109,3 +111,10 @@ def test_a_job_carries_its_settings_as_they_are():
     empty = {"inputs": {}, "outputs": {}, "aside": {}, "code": [], "own": "", "outside": []}
     sent = Job(folder="run", function="a:b", settings=settings, **empty).model_dump_json()
     assert repr(Job.model_validate_json(sent).settings) == repr(settings)
+
+
+def test_a_variable_that_the_code_sets_is_not_handed_on_to_the_jobs(tmp_path):
+    """They would record it as given, and every later run would find it changed."""
+    (tmp_path / "net.py").write_text(f"import os\nos.environ.setdefault('MY_MODE', 'a')\n{LINEAR}")
+    check(net={"torch": f"{tmp_path}/net.py:Net"})
+    assert "MY_MODE" not in os.environ

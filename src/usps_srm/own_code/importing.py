@@ -23,7 +23,15 @@ from typing import Any
 
 from usps_srm.common.digests import source_digest
 from usps_srm.own_code.reads import READS, Reads, absolute, listen, readers_of, unwatched
-from usps_srm.own_code.seen import LIBRARY, changes, is_installed, version
+from usps_srm.own_code.seen import (
+    LIBRARY,
+    MODULE,
+    NO_ROOT,
+    changes,
+    find_shared,
+    is_installed,
+    version,
+)
 from usps_srm.own_code.stand_ins import Environment, stand_in, with_readers_noted
 
 PREFIX = f"{__package__}.scope_"
@@ -44,7 +52,7 @@ def load(source: str, root: Path = Path()) -> Any:
     key = str(root.resolve()), entry
     scope = _latest.pop(key, None)
     with unwatched():
-        is_current = scope is not None and not changes(scope.reads.seen)
+        is_current = scope is not None and not changes(scope.reads.seen, NO_ROOT)
     if scope is None or not is_current:
         # The name says where the code is, so that joblib's workers can unpickle its classes.
         scope = Scope(PREFIX + json.dumps([*key, next(_copies)]).encode().hex())
@@ -137,20 +145,22 @@ class Scope:
         if is_fixed or machinery.FrozenImporter.find_spec(top):
             return None
         name = f"{self.package}.{top}"
-        path = [str(absolute(entry)) for entry in self.stand_ins[sys].path]
-        shared = {str(absolute(entry)) for entry in sys.path} - set(self.folders)
+        # A relative entry starts from the project, which was the working folder of the fit.
+        path = [str(absolute(self.reads.root / entry)) for entry in self.stand_ins[sys].path]
+        shared = {str(absolute(self.reads.root / entry)) for entry in sys.path} - set(self.folders)
         first = list(itertools.takewhile(lambda entry: entry not in shared, path))
         spec = self.find(name, first)
         if spec and spec.loader:
             return spec
         if top in OUR_LIBRARIES or top in sys.stdlib_module_names:
             return None
-        if elsewhere := _find_shared(top):
+        if elsewhere := find_shared(top):
             if _is_library(elsewhere):
                 return None
             if elsewhere.origin:  # on PYTHONPATH, or installed for editing
+                self.reads.note(MODULE + top)
                 package = elsewhere.submodule_search_locations is not None
-                return self.find(name, [str(Path(elsewhere.origin).parents[package])])
+                return self.find(name, [str(Path(elsewhere.origin).resolve().parents[package])])
         for entry in path:  # the code has added an archive, or another environment's libraries
             is_packed = entry not in shared and (is_installed(Path(entry)) or Path(entry).is_file())
             if is_packed and machinery.PathFinder.find_spec(top, [entry]):
@@ -180,7 +190,7 @@ class Scope:
         """Whether Python can import it."""
         if top in OUR_LIBRARIES or top in sys.stdlib_module_names:
             return True
-        if top not in sys.modules and not _find_shared(top):
+        if top not in sys.modules and not find_shared(top):
             if version(LIBRARY + top) is None:
                 self.reads.note(LIBRARY + top)  # installing it would be a change
             return False
@@ -212,11 +222,6 @@ def _lend_to_pickle(event: str, arguments: tuple[Any, ...]) -> None:
 @cache
 def _distributions(_path: tuple[str, ...]) -> Any:
     return metadata.packages_distributions()
-
-
-def _find_shared(top: str) -> ModuleSpec | None:
-    """Where the rest of the process would find it, whatever has been imported under that name."""
-    return next(filter(None, (finder.find_spec(top, None) for finder in sys.meta_path)), None)
 
 
 def _is_library(spec: ModuleSpec) -> bool:

@@ -13,7 +13,7 @@ from types import FrameType
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from usps_srm.own_code.seen import Seen, is_installed, relative_to, version
+from usps_srm.own_code.seen import NO_ROOT, Seen, is_installed, relative_to, version
 
 READS = "__usps_srm_reads__"  # among a user's builtins, where it marks that code's frames
 SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/share/", "/usr/lib/", f"{sys.prefix}/share/")
@@ -36,7 +36,7 @@ class Reads:
     def note(self, name: str) -> None:
         if name not in self.seen:
             with unwatched():
-                self.seen[name] = version(name)
+                self.seen[name] = version(name, NO_ROOT)
         self.in_use()
 
     def in_use(self) -> None:

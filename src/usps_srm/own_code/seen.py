@@ -1,9 +1,11 @@
 """The record of what a user's code depends on, and whether it still holds."""
 
 import os
+import sys
 import sysconfig
 from contextlib import suppress
 from importlib import metadata
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 
 from usps_srm.common.digests import content_version, digest, source_digest
@@ -12,6 +14,9 @@ from usps_srm.common.digests import content_version, digest, source_digest
 # file, of a folder that was listed (with a final slash), or begins with one of these:
 Seen = dict[str, str | None]
 VARIABLE, LIBRARY = "variable:", "library:"
+MODULE = "module:"  # the user's, from PYTHONPATH or an editable install. Its version is its file
+IN_WORDS = {VARIABLE: "the environment variable ", LIBRARY: "the library ", MODULE: "the module "}
+NO_ROOT = Path("/")  # for a record whose paths are all absolute
 
 # For each environment variable that a user's code has set: what it was, and what it was set to.
 assigned: dict[str, tuple[str | None, str | None]] = {}
@@ -26,9 +31,10 @@ _INSTALLED = (
 def changes(seen: Seen, root: Path = Path(), code_only: bool = False) -> list[str]:
     """What is no longer as it was seen. With `code_only`, among the Python files."""
     return [
-        name.replace(VARIABLE, "the environment variable ").replace(LIBRARY, "the library ")
+        _in_words(name)
         for name, then in seen.items()
-        if (_is_source(name) or not code_only) and version(name, root) != then
+        if (not code_only or _is_source(name) or name.startswith(MODULE))
+        and version(name, root) != then
     ]
 
 
@@ -53,6 +59,9 @@ def version(name: str, root: Path = Path()) -> str | None:
         if name.startswith(VARIABLE):
             value = given_value(name.removeprefix(VARIABLE))
             return None if value is None else digest(os.fsencode(value))
+        if name.startswith(MODULE):
+            spec = find_shared(name.removeprefix(MODULE))
+            return _from(root, str(Path(spec.origin).resolve())) if spec and spec.origin else None
         if name.endswith("/"):
             entries = sorted(entry.name for entry in (root / name).iterdir())
             listed = [entry for entry in entries if not entry.startswith((".", "__pycache__"))]
@@ -72,8 +81,17 @@ def given_value(variable: str) -> str | None:
 
 def relative_to(root: Path, seen: Seen) -> Seen:
     """Sorted, and with the paths under `root` starting from there, so that a project can move."""
-    prefix = f"{root.resolve()}/"
-    return dict(sorted((name.removeprefix(prefix) or "./", then) for name, then in seen.items()))
+    moved = {_from(root, name): then and _from(root, then) for name, then in seen.items()}
+    return dict(sorted(moved.items()))
+
+
+def _from(root: Path, name: str) -> str:
+    return name.removeprefix(f"{root.resolve()}/") or "./"
+
+
+def find_shared(top: str) -> ModuleSpec | None:
+    """Where the rest of the process would find it, whatever has been imported under that name."""
+    return next(filter(None, (finder.find_spec(top, None) for finder in sys.meta_path)), None)
 
 
 def is_installed(path: Path) -> bool:
@@ -83,4 +101,9 @@ def is_installed(path: Path) -> bool:
 
 
 def _is_source(name: str) -> bool:
-    return name.endswith(".py") and not name.startswith((VARIABLE, LIBRARY))
+    return name.endswith(".py") and not name.startswith(tuple(IN_WORDS))
+
+
+def _in_words(name: str) -> str:
+    kind, colon, rest = name.partition(":")
+    return IN_WORDS.get(kind + colon, kind + colon) + rest

@@ -1,5 +1,6 @@
 """The checks that need torch or scikit-learn: too slow for every start, but made before any job."""
 
+import os
 import warnings
 
 import numpy as np
@@ -20,11 +21,16 @@ def check_device(plan: Plan) -> None:
 
 def check_own_methods(plan: Plan) -> None:
     bases = {own.features for own in plan.config.own_methods.values()}
+    environment = os.environ.copy()
     for name in plan.config.own_methods:
         try:
             _check_candidates(plan, name, needs_features=name in bases)
         except UserError as error:
             raise UserError(f"own_methods.{name}: {error}") from error
+    # A job that inherited what a user's code has set here would record it as given.
+    for variable in os.environ.keys() - environment.keys():
+        del os.environ[variable]
+    os.environ.update(environment)
 
 
 def _check_candidates(plan: Plan, method: str, needs_features: bool) -> None:
