@@ -37,7 +37,8 @@ def test_all_is_seen_even_if_it_was_read_before_the_block(write, monkeypatch):
     assert json.dumps(first) == json.dumps(seen)
     assert "hunter2" not in json.dumps(seen)
     assert source_files(seen) == [Path("utils.py"), Path("v1/net.py")]
-    assert libraries(seen) == [f"PyYAML=={version('PyYAML')}"]
+    assert libraries(seen) == ["PyYAML"]
+    assert seen["library:PyYAML"] == version("PyYAML")
 
     write({"utils.py": "X = 1  # a comment", "unused.py": "Y = 1", "more/b.txt": "unread"})
     assert changes(seen) == []

@@ -9,8 +9,8 @@ from projects import DEFAULTS
 from usps_srm.common.errors import UserError
 from usps_srm.protocol.building import build
 from usps_srm.protocol.records import Learner
-from usps_srm.runs.origins import Job
 from usps_srm.workflow.config import read_config
+from usps_srm.workflow.job import Job
 from usps_srm.workflow.plan import Plan
 from usps_srm.workflow.preflight import check_own_methods
 
@@ -108,7 +108,8 @@ def test_a_class_that_bends_scikit_learns_rules_still_runs(tmp_path):
 
 def test_a_job_carries_its_settings_as_they_are():
     settings = {"grid": [float("inf"), 1, 1.0, True, None, "1"]}
-    empty = {"inputs": {}, "outputs": {}, "aside": {}, "code": [], "own": "", "outside": []}
+    empty = {"inputs": {}, "outputs": {}, "code": [], "outside": []}
+    empty |= {"is_kept": False, "runs_own_code": False}
     sent = Job(folder="run", function="a:b", settings=settings, **empty).model_dump_json()
     assert repr(Job.model_validate_json(sent).settings) == repr(settings)
 

@@ -44,9 +44,9 @@ def source_files(seen: Seen, root: Path = Path()) -> list[Path]:
 
 
 def libraries(seen: Seen) -> list[str]:
-    """As requirements, such as `xgboost==2.1.0`."""
+    """By their names for pip."""
     return [
-        f"{name.removeprefix(LIBRARY)}=={then}"
+        name.removeprefix(LIBRARY)
         for name, then in seen.items()
         if then and name.startswith(LIBRARY)
     ]

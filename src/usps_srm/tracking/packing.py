@@ -7,7 +7,6 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from usps_srm import own_code
 from usps_srm.common.pipeline_files import PACKAGE
-from usps_srm.common.storage import copy_file
 from usps_srm.protocol.fits import Fits
 from usps_srm.runs.folder import Run
 from usps_srm.runs.models import Part
@@ -20,6 +19,9 @@ def pack(run: Run, method: str, folder: Path) -> set[str]:
     files, libraries = {run.summary_file}, set()
     for place, fit in _places(run, folder, run.fit_of(run.result(method), 0)):
         part, seen = part_of(run, fit, 0), origin_of(run.folder, fit).seen
+        if (own := part.fits.record.learner.own) and not seen:  # a migrated fit has no record
+            with own_code.watching(part.root) as seen:
+                own_code.load(own, part.root)
         _save(part, seen, place / "fit")
         libraries.update(own_code.libraries(seen))
         if not part.has_weights:  # it is fitted again when it is loaded
@@ -47,9 +49,8 @@ def _zip_package(archive: Path) -> None:
 
 def _save(part: Part, seen: own_code.Seen, root: Path) -> None:
     """As `root.npz`, with a user's code in `root/`."""
-    fits = part.fits
-    for file in own_code.source_files(seen, part.root):
-        if file.resolve().is_relative_to(part.root.resolve()):
-            copy_file(file, root / file.resolve().relative_to(part.root.resolve()))
+    fits, learner = part.fits, part.fits.record.learner
+    if learner.own:
+        learner.own = own_code.copy_sources(learner.own, seen, part.root, root)
     record = fits.record.model_copy(update={"trials": [fits.trials[0]]})
     Fits(record, {0: fits.scores[0]}, {0: fits.weights[0]}).save(root.with_suffix(".npz"))
