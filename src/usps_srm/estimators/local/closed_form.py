@@ -46,13 +46,14 @@ class LocalRidge:
     def fits(self, sizes: list[int]) -> list[LocalFit]:
         """The fit on each number of nearest neighbours, with what is needed to judge it."""
         identity = torch.eye(self.factor.shape[1]).to(self.factor)
-        inverse = torch.linalg.solve_triangular(self.factor, identity, upper=False)
+        # Here and below, MKL is several times as fast from this side as from the other.
+        inverse = torch.linalg.solve_triangular(self.factor, identity, upper=False, left=False)
         predictions = self.predictions()
         fits = []
         for k in sizes:
             root, ones, bias = inverse[:, :k, :k], self.ones[:, :k], predictions[:, k - 1]
             centred = self.targets[:, :k] - ones * bias[:, None]
-            solved = root.mT @ torch.cat([ones, centred], dim=2)  # A^-1 [1, y - b]
+            solved = (torch.cat([ones, centred], dim=2).mT @ root).mT  # A^-1 [1, y - b]
             # The hat matrix is I - decay P, where P = A^-1 - A^-1 1 1' A^-1 / 1' A^-1 1.
             diagonal = torch.linalg.vector_norm(root, dim=1).square()
             diagonal -= solved[..., 0].square() / ones.square().sum(dim=1)

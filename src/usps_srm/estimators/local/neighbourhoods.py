@@ -13,7 +13,7 @@ from usps_srm.estimators.devices import resolve_device
 from usps_srm.estimators.torch_state import computing_on
 
 QUERIES_A_SEARCH = 128
-GRAM_ENTRIES_AT_ONCE = {"cpu": 400_000, "cuda": 20_000_000}  # on a CPU, what its cache holds
+GRAM_ENTRIES_AT_ONCE = {"cpu": 1_000_000, "cuda": 20_000_000}  # on a CPU, what its cache holds
 
 
 @dataclass(frozen=True)
