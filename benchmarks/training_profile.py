@@ -9,7 +9,6 @@ import argparse
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from statistics import median
 
 import torch
 
@@ -23,7 +22,7 @@ from usps_srm.estimators.networks.training import Recipe, VectorBatches, _keep_f
 
 BATCH = 32
 RATE = 0.003
-STEPS = 25
+STEPS = 100
 # An operation belongs to the kind that names the outermost of itself and its callers.
 KINDS = {
     "Matrix products": ("aten::bmm", "aten::baddbmm"),
@@ -75,7 +74,8 @@ def main() -> None:
     _keep_freed_memory()
     step = training_step(digits, args.networks, args.strength)
     steps = [profiled(step) for _ in range(STEPS)]
-    times = {kind: median(each[kind] for each in steps) for kind in steps[0]}
+    # The least time is the one that other programs have disturbed least.
+    times = {kind: min(each[kind] for each in steps) for kind in steps[0]}
     for kind, time in times.items():
         print(f"{time / sum(times.values()):4.0%}  {kind}")
 
