@@ -211,7 +211,7 @@ class Bare(PathFinder):
 sys.meta_path[sys.meta_path.index(PathFinder)] = Bare
 import pytest
 
-one_of_each_kind = "same and not (weight_decay or double_backprop or smoothing)"
+one_of_each_kind = "same and not (weight_decay or double_backprop or smoothing or second)"
 status = pytest.main(["tests/test_cuda.py", "-q", "-k", one_of_each_kind], plugins=[OnCpu()])
 assert not set(Bare.absent) & set(sys.modules)
 sys.exit(status)

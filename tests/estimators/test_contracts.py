@@ -24,7 +24,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from torch import nn
 
-from usps_srm import estimators
+from usps_srm import UserError, estimators
 from usps_srm.estimators import (
     CommitteeClassifier,
     KnnClassifier,
@@ -38,6 +38,8 @@ from usps_srm.estimators import (
 from usps_srm.estimators.networks.modern_cnn import Cnn
 from usps_srm.estimators.trial import History
 from usps_srm.methods import built_in_methods
+from usps_srm.protocol.building import build
+from usps_srm.protocol.records import Learner
 
 
 def with_dropout(classes):
@@ -110,6 +112,14 @@ def test_a_bad_hyperparameter_is_refused_by_name_when_fitting(X, y, name):
             model = estimator(**{key: bad})
             with pytest.raises(ValueError, match=f"'{key}' parameter of {name}"):
                 model.fit(X[:20], y[:20])
+
+
+@pytest.mark.parametrize("name", ["sklearn.svm.SVC", "usps_srm.estimators.MaxMarginClassifier"])
+def test_a_run_refuses_a_bad_hyperparameter_before_any_fit(name):
+    learner = Learner(estimator="", kind="sklearn", own=name)
+    assert build(learner, {"C": 2}).estimator.C == 2
+    with pytest.raises(UserError, match="'C' parameter"):
+        build(learner, {"C": -1})
 
 
 def test_a_methods_settings_are_its_estimators_own():

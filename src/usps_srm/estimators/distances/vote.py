@@ -13,6 +13,7 @@ from usps_srm.estimators.base import (
     SoftmaxClassifier,
 )
 from usps_srm.estimators.distances.ink import blur, ink, sobel, unit_length
+from usps_srm.estimators.hyperparameters import Device
 from usps_srm.estimators.images import ImageClassifier
 from usps_srm.estimators.torch_state import computing_on
 
@@ -23,7 +24,7 @@ LEAST_DISTANCE = 1e-6  # a nearer digit is a copy of the query, but for rounding
 class DistanceVote(ImageClassifier, LazyClassifier, SoftmaxClassifier):
     """A subclass says what it needs to know of an image, and how far apart two such are."""
 
-    device: str
+    device: Device
 
     @abstractmethod
     def _describe(self, images: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from usps_srm.estimators.base import LazyClassifier, Setting
 from usps_srm.estimators.devices import resolve_device
+from usps_srm.estimators.hyperparameters import Device
 from usps_srm.estimators.torch_state import computing_on
 
 QUERIES_A_SEARCH = 128
@@ -27,7 +28,7 @@ class Neighbourhoods:
 class LocalLinear(LazyClassifier):
     """Holds the training points. Subclasses say how to fit on a neighbourhood of them."""
 
-    device: str
+    device: Device
 
     @abstractmethod
     def _fit_around(self, around: Neighbourhoods, settings: Sequence[Setting]) -> Tensor:

@@ -15,7 +15,7 @@ from sklearn.utils import Tags, check_random_state
 from torch import Tensor, nn
 
 from usps_srm.data.digits import SIDE
-from usps_srm.estimators.hyperparameters import checked
+from usps_srm.estimators.hyperparameters import Device, checked
 from usps_srm.estimators.images import ImageClassifier
 from usps_srm.estimators.networks.training import CHUNK
 from usps_srm.estimators.torch_state import computing_on
@@ -29,7 +29,7 @@ class NetworkClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Image
     """Once fitted it has `network_`, `curves_` (one value a pass) and `diverged_`."""
 
     random_state: Any
-    device: str
+    device: Device
 
     @abstractmethod
     def _train(self, images: Tensor, labels: Tensor, trials: Sequence[Trial]) -> list[Trained]: ...
@@ -83,7 +83,8 @@ class NetworkClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Image
 
     def _trained(self, X: np.ndarray, labels: np.ndarray, trials: Sequence[Trial]) -> list[Trained]:
         plain = copy(self)  # with Python's numbers in place of NumPy's
-        vars(plain).update(checked(self))
+        for name, value in checked(self).items():
+            setattr(plain, name, value)
         with computing_on(self.device) as device:
             images = torch.tensor(self._images(X), device=device)
             return plain._train(images, torch.tensor(labels, device=device), trials)
