@@ -37,7 +37,7 @@ def test_help_and_version_import_no_large_library(words, expected):
         ([], "COMMAND"),
         (["check", "absent.csv"], "Error: Cannot read absent.csv"),
         (["check", "absent.csv", "--pixel-range", "0", "nan"], "'nan' is not a finite number"),
-        (["run", "--configfile", "quik"], "Ours are config, full, quick, thorough"),
+        (["run", "--configfile", "quik"], "Ours are beyond, config, "),
         (["run", "--config", "grids.knn.neighbours=3"], "a nested key is written as"),
         (["run", "--config", "dataset=digits", "-C", "seeds=1"], "give --config once"),
         (["check", "x" * 300], "File name too long"),
@@ -66,7 +66,7 @@ def test_shipped_configs_and_profiles_are_found_by_name(tmp_path, monkeypatch):
     words = "quick --configfile quick config/quick.yaml thorough.yaml --profile=slurm -R gpu"
     quick = str(ROOT / "config/quick.yaml")
     assert snakemake_arguments(words.split()) == [
-        *("--snakefile", str(ROOT / "Snakefile"), "quick"),
+        *("--logger", "usps-srm", "--snakefile", str(ROOT / "Snakefile"), "quick"),
         *("--configfile", quick, quick, "thorough.yaml"),
         *(f"--profile={ROOT / 'workflow/profiles/slurm'}", "-R", "gpu"),
     ]

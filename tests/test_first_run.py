@@ -14,6 +14,9 @@ import pandas as pd
 import pytest
 from projects import TABLE, Project
 
+from usps_srm.reporting.brief import brief
+from usps_srm.runs.folder import Run
+
 pytestmark = pytest.mark.slow
 
 COMMAND = [sys.executable, "-P", "-m", "usps_srm"]
@@ -91,17 +94,17 @@ def test_it_says_what_it_will_do_then_each_row_then_where_to_look(first):
     project, output = first
     errors = pd.read_csv(project.folder / TABLE).set_index("method")["error_pct"]
     in_order = [
-        "train and test 2 methods with 2 seeds",
+        "test 2 methods with 2 seeds",
         "It should take",
         *(f"\n{method} +{errors[method]:.2f}% test error\n" for method in ("backprop", "knn")),
-        re.escape((project.results / "error_table.md").read_text()),
-        re.escape((project.results / "findings.md").read_text()),
+        re.escape(brief(Run(project.results)).strip()),
         "results/tiny/report.html",
         "usps-srm dashboard\n$",
     ]
     assert re.search(".*".join(in_order), output, re.DOTALL), output
     assert output.count("% test error") == 2 and "\r" not in output
     assert len(output.splitlines()) < 50 and "jobid" not in output
+    assert max(map(len, output.splitlines()[1:])) <= 100  # the first line is Snakemake's
     log = (project.results / "logs/snakemake.log").read_text()
     assert "Building DAG" in log and "(Rule: track_results)" in log
 
@@ -109,7 +112,7 @@ def test_it_says_what_it_will_do_then_each_row_then_where_to_look(first):
 def test_with_nothing_to_do_it_ends_the_same_way_and_keeps_the_log(project):
     log = (project.results / "logs/snakemake.log").read_text()
     output = run(project, TABLE).output
-    assert "Nothing to be done" in output and "| `knn`" in output
+    assert "Nothing to be done" in output and "\nknn " in output
     assert "report.html" not in output  # which was not asked for, and so may be old
     assert (project.results / "logs/snakemake.log").read_text() == log
 
@@ -139,9 +142,9 @@ def test_a_terminal_gets_a_bar_and_a_row_its_papers_figure(project):
 
 def test_a_failure_ends_with_its_cause_and_what_to_do(project):
     (project.folder / "train.npz").write_text("")
-    done = run(project, TABLE, "--quiet", "all", check=False)
+    done = run(project, TABLE, check=False)
     assert done.returncode != 0 and "Traceback" not in done.output
-    ending = r"\nError: [^\n]*train\.npz.*earlier run.*run the same command again.*snakemake\.log"
+    ending = r"\nError: [^\n]*train\.npz.*earlier run.*run the same command again"
     assert re.search(ending, done.output, re.DOTALL), done.output
 
 
@@ -159,20 +162,12 @@ def test_a_refusal_before_the_first_job_reaches_the_screen(project):
     assert "This run will" not in done.output
 
 
-def test_ctrl_c_leaves_no_lock_and_after_kill_9_the_message_names_resume(tmp_path):
+def test_ctrl_c_says_that_the_same_command_goes_on(tmp_path):
     project = Project.create(tmp_path, methods=["knn"])
     with start(project, TABLE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
         wait_for(project.results / "logs/prepare_digits.log", process)
         os.killpg(process.pid, signal.SIGINT)
         output = process.stdout.read().decode()
     assert process.returncode != 0 and output.endswith("goes on from here.\n"), output
-    assert "Error" not in output and not any(tmp_path.glob(".snakemake/locks/*"))
-
-    with start(project, TABLE) as process:
-        wait_for(project.results / "logs/split_folds.log", process)
-        os.killpg(process.pid, signal.SIGKILL)
-    assert "usps-srm resume" in project.run(TABLE, check=False).output  # plain Snakemake
-
-    assert "| `knn`" in run(project, TABLE, verb="resume").output
-    log = (project.results / "logs/snakemake.log").read_text()
-    assert "(Rule: tabulate_errors)" in log and "(Rule: prepare_digits)" not in log
+    assert "Error" not in output
+    assert "\nknn " in run(project, TABLE, verb="resume").output

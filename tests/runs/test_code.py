@@ -8,7 +8,7 @@ import pytest
 from projects import ROOT
 
 from usps_srm.common.digests import content_version
-from usps_srm.runs.code import code_version, own_version
+from usps_srm.runs.code import code_version
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def write(folder, files):
 
 def notices(version, file):
     before = version()
-    file.write_text(file.read_text() + "\n# edited\n")
+    file.write_text(file.read_text() + "\nEDITED = 1\n")
     return version() != before
 
 
@@ -35,7 +35,8 @@ def test_a_version_follows_every_module_that_python_loads(package):
     script += "for m in list(sys.modules.values()): print(getattr(m, '__file__', ''))"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=package.parent, text=True)
     files = [file for file in package.rglob("*.py") if str(file) in loaded.splitlines()]
-    assert package / "data/readers/table.py" in files
+    files = [file for file in files if file.name != "__init__.py" or "def " in file.read_text()]
+    assert package / "data/dataset.py" in files
     assert all(
         notices(lambda: code_version(["usps_srm.workflow.jobs.prepare"]), file) for file in files
     )
@@ -65,51 +66,28 @@ def test_a_public_name_leads_to_its_own_code_alone(package):
     assert not notices(version, package / "estimators/networks/training.py")
 
 
-def test_a_functions_version_holds_what_it_can_reach_and_no_more(package):
-    text = "from .helper import x\nN = 1\nM = 2\ndef size(): return N\ndef fit(): return size()\n"
-    text += "def plot(): return M, x\n"
+def test_comments_docstrings_and_the_version_change_nothing(package):
+    def version():
+        return code_version(["usps_srm.workflow.jobs.train"])
 
-    def version(text):
-        write(package, {"studies/new.py": text})
-        return code_version(["usps_srm.studies.new:fit"])
-
-    write(package, {"studies/helper.py": "x = 1"})
-    assert version(text) == version(text.replace("M = 2", "M = 3"))
-    assert version(text) != version(text.replace("N = 1", "N = 3"))
-    assert version(text) != version(text + "N += 1\n")
-    assert not notices(lambda: version(text), package / "studies/helper.py")
-    assert notices(lambda: version(text.replace("N = 1", "N = x")), package / "studies/helper.py")
+    before, storage = version(), package / "common/storage.py"
+    storage.write_text(storage.read_text().replace('"""Result', '# New.\n"""Our result') + "\n\n")
+    (package / "__init__.py").write_text('__version__ = "99"')
+    assert version() == before
+    assert notices(version, storage)
 
 
-@pytest.mark.parametrize(
-    ("source", "files"),
-    [
-        ("mine.Mine", {"mine.py": "import beside", "beside.py": ""}),
-        ("pkg.Mine", {"pkg/__init__.py": "from .inner import Mine", "pkg/inner.py": ""}),
-        ("pkg.inner:Mine", {"pkg/__init__.py": "", "pkg/inner.py": ""}),
-        ("loose.inner.Mine", {"loose/inner.py": "from . import other", "loose/other.py": ""}),
-        ("nets/a.py:Net", {"nets/a.py": "import b, top", "nets/b.py": "def (", "top.py": ""}),
-    ],
-)
-def test_a_users_version_follows_all_their_files_wherever_the_project_is(tmp_path, source, files):
-    here, there = tmp_path / "here", tmp_path / "there"
-    assert own_version(source, here) is None
-    for root in (here, there):
-        write(root, files)
-    assert own_version(source, there) is not None
-    assert all(notices(lambda: own_version(source, there), there / name) for name in files)
-    write(there, files)
-    moved = there.rename(tmp_path / "moved")
-    assert own_version(source, moved) == own_version(source, shutil.copytree(moved, there))
+def test_a_whole_package_counts_with_all_its_modules(package):
+    assert notices(lambda: code_version(["usps_srm.theory"]), package / "theory/bounds.py")
 
 
-def test_our_code_under_a_users_class_counts_for_a_run_and_not_for_a_reader(package, monkeypatch):
-    monkeypatch.chdir(package.parent)
-    write(package.parent, {"mine.py": "from usps_srm.estimators import KnnClassifier"})
-    ours = package / "estimators/local/constant.py"
-    assert notices(lambda: code_version([], own="mine.Mine"), ours)
-    assert not notices(lambda: own_version("mine.Mine"), ours)
-    assert own_version("sklearn.svm.SVC") is None
+def test_a_studys_fits_do_not_depend_on_its_figure(package):
+    def version():
+        return code_version(["usps_srm.studies.structures.jobs"])
+
+    assert not notices(version, package / "studies/structures/figure.py")
+    assert not notices(version, package / "reporting/drawing.py")
+    assert notices(version, package / "theory/bounds.py")
 
 
 @pytest.mark.parametrize("linked", [False, True])

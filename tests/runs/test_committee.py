@@ -1,4 +1,4 @@
-"""A committee in the real workflow, with a member of each kind and only one of them a row."""
+"""A committee in the workflow, with a member of each kind and only one of them a row."""
 
 import re
 
@@ -29,12 +29,12 @@ def project(run_once):
             folder,
             methods=["committee"],
             studies=["record"],
-            committee_members=["knn", "local_srm", "deformation"],
-            own_methods={"deformation": {"sklearn": "member.trees"}},  # not ours of that name
+            committee_members=["knn", "local_srm", "trees"],
+            own_methods={"trees": {"sklearn": "member.trees"}},
             grids={"knn": {"neighbours": [40, 1]}},
         )
         (folder / "member.py").write_text(MINE)
-        made.run("results/tiny/report.html")
+        made.run_here("results/tiny/report.html")
 
     return run_once("committee", make)
 
@@ -43,17 +43,17 @@ def project(run_once):
 def test_a_loaded_committee_has_each_members_seed_and_the_runs_scores(project, seed):
     run, committee = Run(project.results), load_model(project.results, "committee", seed)
     members = dict(committee.estimators_)
-    assert members["deformation"].random_state == members["local_srm"][0].random_state == seed
+    assert members["trees"].random_state == members["local_srm"][0].random_state == seed
     scores = np.sort(committee.decision_function(project.test_images()), axis=1)
     scored = run.scored("committee")
     np.testing.assert_allclose(scores[:, -1] - scores[:, -2], scored.confidence[seed], atol=0.01)
     assert committee.predict(project.test_images()).tolist() == scored.predicted[seed].tolist()
-    assert run.rows() == ["committee", "deformation"]
+    assert run.rows() == ["committee", "trees"]
 
 
 def test_a_comparison_names_the_members(project):
-    sides = (Side(Run(project.results), method) for method in ("deformation", "committee"))
-    assert re.search("members +knn, local_srm, deformation", compare(*sides))
+    sides = (Side(Run(project.results), method) for method in ("trees", "committee"))
+    assert re.search("members +knn, local_srm, trees", compare(*sides))
 
 
 def test_the_weights_come_from_the_winners_held_out_scores(project):
@@ -64,7 +64,7 @@ def test_the_weights_come_from_the_winners_held_out_scores(project):
         seen, unseen = digits.take(fold != number), fold == number
         knn = KnnClassifier(1).fit(seen.rows, seen.labels)
         held_out[0, unseen] = knn.decision_function(digits.rows[unseen])
-        for place, member in ((1, "local_srm"), (2, "deformation")):
+        for place, member in ((1, "local_srm"), (2, "trees")):
             selection = run.selection(member)
             fits = Fits.load(run.validation_file(member, selection.chosen.job, "0-1"))
             held_out[place, unseen] = fits.scores[number][
@@ -91,15 +91,13 @@ def test_a_changed_member_is_refused_and_then_refits_only_itself_and_the_committ
 ):
     project = project.copy(tmp_path)
     project.edit("member.py", "(10)", "(11)")
-    script = "import usps_srm; usps_srm.load_model('results/tiny', 'committee')"
-    refusal = project.python("-c", script, check=False).output  # this process has the old module
-    assert "member.trees has changed since deformation was fitted" in refusal
-    jobs = project.run("results/tiny/error_table.csv").trained
-    assert {rule.partition("_")[2] for rule in jobs} == {"deformation", "committee"}
+    with pytest.raises(UserError, match=r"member\.py has changed since trees was fitted"):
+        load_model(project.results, "committee")
+    assert {rule.partition("_")[2] for rule in project.run_here()} == {"trees", "committee"}
 
 
 def test_the_page_shows_the_digits_that_every_member_misses(project):
-    wrong = [Run(project.results).scored(m).wrong[0] for m in ("knn", "local_srm", "deformation")]
+    wrong = [Run(project.results).scored(m).wrong[0] for m in ("knn", "local_srm", "trees")]
     expected = np.flatnonzero(np.all(wrong, axis=0)).tolist()
     page = (project.results / "report.html").read_text(encoding="utf-8")
     assert expected

@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from projects import DEFAULTS
+from projects import EVERYTHING
 from sklearn.base import clone
 
 from usps_srm import UserError, load_model, load_usps
@@ -30,7 +30,7 @@ def test_a_loaded_model_answers_with_the_runs_own_labels(names, expected):
     assert model.predict([[0], [1]]).tolist() == expected
 
 
-@pytest.mark.parametrize("method", DEFAULTS["methods"])
+@pytest.mark.parametrize("method", EVERYTHING["methods"])
 def test_every_row_and_seed_repeats_the_runs_answers(finished, method):
     rows = finished.predictions().query("method == @method")
     for seed in (0, 1):

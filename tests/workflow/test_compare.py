@@ -22,7 +22,7 @@ def test_two_rows_of_a_run_have_the_tables_gain(tabulated):
 def test_fewer_digits_and_seeds_compare_and_a_pooled_split_does_not(project):
     for name, changes in (("few", {"train_size": 30, "seeds": 3}), ("pooled", {"split": "pooled"})):
         project.configure(**{"name": name, "methods": ["backprop"], "train_size": None} | changes)
-        project.run(f"results/{name}/error_table.csv", f"results/{name}/config.yaml")
+        project.run_here()
     results = project.folder / "results"
     tiny, few, pooled = (Side.parse(name, results) for name in ("tiny", "few", "pooled"))
     assert Run(results / "few").data().train_class_counts == [3] * 10

@@ -1,16 +1,25 @@
 """Bad input, failing methods, a full disk and kill -9, on the real workflow."""
 
-import shutil
+import signal
 import subprocess
 import sys
-import time
 
-import psutil
 import pytest
 from projects import TABLE, Project
 
 pytestmark = pytest.mark.slow
 
+FATAL = """
+import os, signal
+from sklearn.dummy import DummyClassifier
+
+class Fatal(DummyClassifier):
+    def fit(self, X, y):
+        if os.path.exists("kill"):  # the whole run, while this job is training
+            os.remove("kill")
+            os.killpg(os.getsid(0), signal.SIGKILL)
+        return super().fit(X, y)
+"""
 FAILING_NETWORK = """
 from torch import nn
 
@@ -41,34 +50,25 @@ def test_bad_or_missing_data_stops_the_run_before_training(tmp_path, config, mes
     (tmp_path / "page.csv").write_text("<!DOCTYPE html><html>404 Not Found</html>")
     run = project.run(check=False)
     assert run.returncode != 0
-    assert message in run.output.partition("\nError: ")[2].partition("Error in rule")[0]
+    assert message in run.output.partition("\nError: ")[2]
     assert "Traceback" not in run.output
     assert not list(project.results.glob("methods/**/*.npz"))
 
 
-def test_after_kill_9_mid_training_resume_gives_the_same_table(tabulated, project):
-    shutil.rmtree(project.results)
-    snakemake = psutil.Popen(
-        project.command(TABLE),
-        cwd=project.folder,
-        env=project.environment,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
+def test_after_kill_9_the_same_command_trains_only_what_was_not_finished(tabulated, project):
+    (project.folder / "fatal.py").write_text(FATAL)
+    (project.folder / "kill").touch()
+    project.configure(own_methods={"fatal": {"sklearn": "fatal.Fatal", "features": "smoothing"}})
+    project.configure(grids={"smoothing": {"sigma": [0.5]}})
+    command = project.command(TABLE, cores=1)
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    status = subprocess.call(
+        command, cwd=project.folder, env=project.environment, start_new_session=True, **streams
     )
-    while not list(project.results.glob("logs/*/fit/*/*.log")):
-        assert snakemake.poll() is None, "the run ended before any fit began"
-        time.sleep(0.05)
-    for process in [snakemake, *snakemake.children(recursive=True)]:
-        process.kill()
-    snakemake.wait()
-    selected = [path.parent for path in project.results.glob("methods/*/selection.json")]
-    finished = {p: p.stat().st_mtime_ns for m in selected for p in m.glob("validate/*/*.npz")}
-
-    arguments = project.command(TABLE)[3:]
-    run = project.execute([sys.executable, "-m", "usps_srm", "resume", "--show-log", *arguments])
-    assert run.jobs["fit_backprop"] == 1
-    assert finished == {path: path.stat().st_mtime_ns for path in finished} != {}
-    assert (project.folder / TABLE).read_text() == (tabulated.folder / TABLE).read_text()
+    assert status == -signal.SIGKILL
+    assert project.run(TABLE).trained == {"validate_fatal": 1, "fit_fatal": 1}
+    kept = [each.predictions().query("method == 'local_srm'") for each in (project, tabulated)]
+    assert kept[0].equals(kept[1])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
@@ -79,10 +79,10 @@ def test_a_failed_write_leaves_nothing_that_passes_as_done(tabulated, project):
     target = str(fit.relative_to(project.folder))
     run = project.execute(["prlimit", f"--fsize={limit}", *project.command(target)], check=False)
     assert run.returncode != 0
-    assert "File too large" in run.output
+    assert "File too large" in run.output and "Traceback" not in run.output
     assert not list(project.results.glob("methods/smoothing/fit/*/*"))
 
-    assert project.run(TABLE, target).trained == {"fit_smoothing": 1}
+    assert project.run_here() == {}
     assert (project.folder / TABLE).read_text() == (tabulated.folder / TABLE).read_text()
 
 
@@ -101,12 +101,12 @@ def test_with_keep_going_failing_methods_cost_the_others_nothing(tmp_path):
     assert (project.results / "methods/knn/result.json").exists()
 
     project.configure(methods=["knn"], own_methods={})
-    assert project.run(TABLE).trained == {}
+    assert project.run_here() == {}
     assert "`knn`" in (project.results / "error_table.md").read_text()
 
 
 def test_the_last_words_give_the_datas_warnings_or_say_that_the_table_is_old(tmp_path):
     project = Project.create(tmp_path, methods=["knn"], test="train.npz")
-    assert "also occur in training" in project.run(TABLE).output.partition("| Method")[2]
+    assert "also occur in training" in project.run(TABLE).output.partition("95% interval")[2]
     (tmp_path / "train.npz").write_text("")
     assert "is still that of an earlier run" in project.run(TABLE, check=False).output

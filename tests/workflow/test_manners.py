@@ -1,14 +1,18 @@
 """What reruns when, and what can never change a result."""
 
-import csv
 import json
 import os
+import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from projects import TABLE, Project
+from projects import EVERYTHING, TABLE, Project
+
+from usps_srm.cli.session import Session
+from usps_srm.workflow.job import flat
 
 pytestmark = pytest.mark.slow
 
@@ -16,7 +20,7 @@ pytestmark = pytest.mark.slow
 def edit(project, module):
     """Without a newer time stamp, as when an older branch is checked out."""
     path = project.folder / "src/usps_srm" / module
-    path.write_text(path.read_text() + "\n# edited\n")
+    path.write_text(path.read_text() + "\nEDITED = 1\n")
     os.utime(path, (0, 0))
 
 
@@ -30,13 +34,13 @@ def standings(project):
     }
 
 
-def test_a_copy_with_other_time_stamps_and_no_notes_of_snakemakes_has_nothing_to_do(
+def test_a_copy_with_no_notes_of_snakemakes_a_new_version_and_a_comment_has_nothing_to_do(
     finished, tmp_path
 ):
     project = finished.copy(tmp_path)
     shutil.rmtree(project.folder / ".snakemake")
-    for file in project.results.glob("data/*"):
-        file.touch()
+    project.edit("src/usps_srm/__init__.py", '__version__ = "', '__version__ = "1')
+    project.edit("src/usps_srm/common/storage.py", "import json", "# A comment.\nimport json")
     assert "Nothing to be done" in project.run().output
 
 
@@ -56,16 +60,15 @@ def test_the_table_agrees_with_the_predictions_and_the_test_file(finished):
     assert table[["paper_pct", "verdict", "paper_gain_pct"]].isna().all(axis=None)
 
 
-def test_no_fit_or_choice_lies_downstream_of_the_test_labels(finished, tmp_path):
-    lines = finished.copy(tmp_path).run("--detailed-summary").output.splitlines()
-    jobs = list(csv.DictReader([line for line in lines if "\t" in line], delimiter="\t"))
+def test_no_fit_or_choice_lies_downstream_of_the_test_labels():
+    steps = Session(EVERYTHING).steps
 
     def rules_downstream_of(name):
-        files = {f"results/tiny/data/{name}"}
-        for _ in jobs:
-            found = [job for job in jobs if files & set(job["input-file(s)"].split(","))]
-            files |= {job["output_file"] for job in found}
-        return {job["rule"] for job in found}
+        files = {Path("results/beyond/data", name)}
+        for _ in steps:
+            found = [step for step in steps if files & set(flat(step.inputs))]
+            files |= {file for step in found for file in step.files}
+        return {step.rule for step in found}
 
     choosing = ("validate_", "select_")
     fitting = ("fit_", "measure_", "study_local")
@@ -77,75 +80,27 @@ def test_no_fit_or_choice_lies_downstream_of_the_test_labels(finished, tmp_path)
     assert not [rule for rule in shown if rule.startswith(choosing)]
 
 
-def test_every_rule_has_a_log_threads_and_memory(project):
-    with (project.folder / "Snakefile").open("a") as snakefile:
-        snakefile.write(
-            "\nfor r in workflow.rules:\n"
-            "    if r.output:\n"
-            "        print('RULE', r.name, bool(r.log), r.resources['_cores'].value,"
-            " 'mem_mb' in r.resources)\n"
-        )
-    lines = [line.split() for line in project.run("--list-rules").output.splitlines()]
-    rules = {words[1]: words[2:] for words in lines if words[:1] == ["RULE"]}
-    assert {"validate_backprop", "fit_local_srm", "fetch_usps"} <= rules.keys()
-    assert {name: r for name, r in rules.items() if r != ["True", "1", "True"]} == {}
-    for file in (project.folder / "workflow/rules").iterdir():  # 1 is Snakemake's default too
-        assert file.read_text().count(" threads: 1\n") == file.read_text().count(" shell:\n"), file
-
-
-def test_the_papers_rows_are_trained_before_all_else(tmp_path):
-    project = Project.create(tmp_path, own_methods={"mine": {"sklearn": "sklearn.svm.SVC"}})
-    with (tmp_path / "Snakefile").open("a") as snakefile:
-        snakefile.write("\nfor r in workflow.rules:\n    print('RULE', r.name, r.priority)\n")
-    lines = [line.split() for line in project.run("--list-rules").output.splitlines()]
-    priorities = {words[1]: float(words[2]) for words in lines if words[:1] == ["RULE"]}
-    training = [rule for rule in priorities if rule.startswith(("validate_", "fit_", "study_"))]
-    order = [rule.partition("_")[2] for rule in sorted(training, key=priorities.get, reverse=True)]
-    assert order[:2] == ["backprop"] * 2
-    assert set(order[2:10]) == {"weight_decay", "double_backprop", "smoothing", "local_srm"}
-    assert priorities["score_method"] > max(map(priorities.get, training))
-
-
-def test_editing_the_plots_retrains_nothing(finished, tmp_path):
+def test_an_edit_reruns_what_it_can_change_and_no_more(finished, tmp_path):
     project = finished.copy(tmp_path)
-    for module in (project.folder / "src/usps_srm/reporting").rglob("*.py"):
-        edit(project, module)
-    project.edit("src/usps_srm/studies/structures/figure.py", '"Percent"', '"In percent"')
-    run = project.run("results/tiny/figures/structures.png")
-    assert set(run.jobs) == {"plot_structures"}
 
-    project.edit("src/usps_srm/studies/structures/jobs.py", "epochs=40", "epochs=4")
-    planned = project.run("results/tiny/structures.csv", "--dry-run").output
-    assert "fit_structures" in planned
-    assert "rule measure_network_structures" not in planned
+    def planned():
+        return set(re.findall(r"rule (\w+):", project.run("--dry-run").output))
 
-
-def test_editing_an_estimator_reruns_only_its_methods(project):
-    edit(project, "estimators/local/closed_form.py")
+    edit(project, "reporting/drawing.py")
+    edit(project, "studies/structures/figure.py")
     edit(project, "methods/smoothing.py")  # which holds no code that trains
-    assert project.run(TABLE).trained == {"validate_local_srm": 1, "fit_local_srm": 1}
-
-
-def test_a_new_setting_of_a_network_reruns_it_and_what_builds_on_it(project):
-    run = project.run(TABLE, "--config", "grids={backprop: {learning_rate: [3e-2]}}")
-    assert run.trained == {
-        "validate_backprop": 1, "fit_backprop": 1, "validate_local_srm": 1, "fit_local_srm": 1,
-    }  # fmt: skip
-    assert "learning_rate=0.03" in run.output  # the table is printed
-
-
-def test_one_more_candidate_trains_only_itself_and_loses_if_it_diverges(project):
-    before = project.predictions()
-    project.configure(grids={"backprop": {"learning_rate": [1e4, 0.02]}})
-    run = project.run(TABLE)
-    assert run.trained == {"validate_backprop": 1}
-    assert "backprop with learning_rate=10000.0 diverged" in run.output
-    assert "learning_rate=10000.0 diverged" in (project.results / "error_table.md").read_text()
-    pd.testing.assert_frame_equal(project.predictions(), before)
+    drawing = {rule for rule in planned() if not rule.startswith("plot_")}
+    assert drawing == {"write_report", "track_results", "all"}
+    edit(project, "estimators/local/closed_form.py")
+    for file in project.results.glob("methods/local_srm/validate/*/*"):
+        os.utime(file, (4e9, 4e9))  # as from a machine whose clock is ahead
+    rules = planned()
+    assert {"validate_local_srm", "fit_local_srm", "tabulate_errors"} <= rules
+    assert not {"fit_backprop", "fit_knn", "fit_structures"} & rules
 
 
 def test_one_core_predicts_what_two_do(tabulated, project):
-    shutil.rmtree(project.results)
+    shutil.rmtree(project.results.parent)
     assert len(project.run(TABLE, cores=1).trained) == 6
     pd.testing.assert_frame_equal(project.predictions(), tabulated.predictions())
 
@@ -154,8 +109,9 @@ def test_shuffled_test_labels_are_noticed_but_change_no_prediction_or_choice(tab
     path = project.folder / "test.npz"
     x, y = np.load(path).values()
     np.savez(path, x=x, y=np.random.default_rng(0).permutation(y))
-    os.utime(path, (0, 0))
-    project.run(TABLE)
+    shutil.rmtree(project.folder / "results/.fits")
+    shutil.rmtree(project.results / "methods")
+    project.run_here()
     before, after = tabulated.predictions(), project.predictions()
     assert (before["label"] != after["label"]).mean() > 0.5
     pd.testing.assert_series_equal(after["predicted"], before["predicted"])

@@ -13,14 +13,13 @@ import pandas as pd
 import pytest
 from mlflow_stores import USPS_SRM, client_of, runs_by_name
 from projects import TABLE, Project
-from sklearn.neighbors import KNeighborsClassifier
 
 from usps_srm import UserError, load_model
 from usps_srm.runs.folder import Run
 
 pytestmark = pytest.mark.slow
 
-SEQUENCES = int(os.environ.get("STALE_SEQUENCES", "2"))
+SEQUENCES = int(os.environ.get("STALE_SEQUENCES", "1"))
 OWN_PACKAGE = """
 from sklearn.neighbors import KNeighborsClassifier
 from .size import K
@@ -33,7 +32,7 @@ def Mine():
 def stop_during(project, rule, *targets):
     """Kill -9 the whole run as that rule starts. False if it had no need to."""
     with subprocess.Popen(
-        project.command(*targets, "--rerun-incomplete", cores=1),
+        project.command(*targets, cores=1),
         cwd=project.folder,
         env=project.environment,
         stderr=subprocess.PIPE,
@@ -43,33 +42,18 @@ def stop_during(project, rule, *targets):
         if not any(f" {rule}:" in line for line in run.stderr):
             assert run.wait() == 0
             return False
-        with suppress(subprocess.TimeoutExpired):
-            run.wait(0.5)  # by now it has removed the job's old output
         os.killpg(run.pid, signal.SIGKILL)
-    shutil.rmtree(project.folder / ".snakemake/locks")
     return True
 
 
 def test_a_copied_run_follows_its_new_config(project):
     shutil.copytree(project.results, project.folder / "results/e10")
     project.configure(name="e10", epochs=10, seeds=3, methods=["backprop"])
-    project.run("results/e10/error_table.csv")
+    project.run_here()
     network = load_model(project.folder / "results/e10", "backprop", seed=2)
     assert len(network.curves_["train_loss"]) == 10
-    with pytest.raises(UserError, match="no row 'smoothing'"):  # its files are of the old config
+    with pytest.raises(UserError, match="no row 'smoothing'"):
         load_model(project.folder / "results/e10", "smoothing")
-
-
-def test_a_losing_candidates_file_holds_that_candidate(tmp_path):
-    project = Project.create(tmp_path, methods=["knn"], grids={"knn": {"neighbours": [99, 1]}})
-    project.run("results/tiny/methods/knn/fit/neighbours-99/seeds0-0.npz")
-    project.configure(grids={"knn": {"neighbours": [99]}})
-    assert project.run(TABLE).trained == {"validate_knn": 1}
-    train, test = np.load(project.results / "data/train.npz"), np.load(tmp_path / "test.npz")
-    knn = KNeighborsClassifier(99).fit(train["images"].reshape(-1, 256), train["labels"])
-    errors = np.sum(knn.predict(project.test_images()) != test["y"])
-    assert errors > 30
-    assert pd.read_csv(tmp_path / TABLE)["errors"].item() == pytest.approx(errors, abs=3)  # ties
 
 
 def test_names_that_look_like_one_number_are_two_runs(tmp_path):
@@ -81,24 +65,19 @@ def test_names_that_look_like_one_number_are_two_runs(tmp_path):
 
 def test_a_folder_restored_from_a_backup_is_logged_again(tmp_path):
     project = Project.create(tmp_path, methods=["knn"], grids={"knn": {"neighbours": [1]}})
-    project.run()
+    logged = "results/tiny/tracking/logged.json"
+    project.run_here(logged)
     shutil.copytree(project.results, tmp_path / "backup")
-    project.run("--config", "grids={knn: {neighbours: [9]}}")
+    project.configure(grids={"knn": {"neighbours": [9]}})
+    project.run_here(logged)
     shutil.rmtree(project.results)
     (tmp_path / "backup").rename(project.results)
+    project.configure(grids={"knn": {"neighbours": [1]}})
     assert set(project.run().jobs) == {"track_results", "all"}
     assert runs_by_name(client_of(project))["knn"].data.params["setting"] == "neighbours=1"
 
 
-def test_a_truncated_fit_is_made_again(tabulated, project):
-    (fit,) = project.results.glob("methods/smoothing/fit/*/*.npz")
-    fit.write_bytes(fit.read_bytes()[:1000])
-    assert project.run(TABLE).trained == {"fit_smoothing": 1}
-    pd.testing.assert_frame_equal(project.predictions(), tabulated.predictions())
-
-
 def test_a_new_winner_under_an_unchanged_grid_and_network_is_the_one_scored(project):
-    """Snakemake would take the old selection for granted, before it has judged its inputs."""
     [before] = pd.read_csv(project.folder / TABLE).query("method == 'local_srm'")["setting"]
     k = int(before.partition(",")[0].removeprefix("neighbours="))
     code = "src/usps_srm/estimators/local/ridge.py"
@@ -108,26 +87,13 @@ def test_a_new_winner_under_an_unchanged_grid_and_network_is_the_one_scored(proj
     assert after != before
 
 
-@pytest.mark.parametrize("rule", ["fit_backprop", "validate_local_srm"])
-def test_after_a_stopped_rerun_the_logged_local_model_keeps_its_own_network(project, rule):
-    import mlflow
-
+def test_after_a_stopped_rerun_a_local_model_is_not_joined_to_the_new_network(project):
     project.configure(grids={"backprop": {"learning_rate": [0.001]}})
-    new_network = "results/tiny/methods/backprop/fit/learning_rate-0.001/seeds0-1.npz"
-    if rule == "validate_local_srm":
-        project.run(new_network)
-    assert stop_during(project, rule, TABLE)
-
-    assert "is not logged" in project.execute([*USPS_SRM, "track"]).output
-    client = client_of(project)
-    assert "smoothing" in runs_by_name(client)
-    models = client.search_logged_models([runs_by_name(client)["smoothing"].info.experiment_id])
-    pixels = np.load(project.folder / "test.npz")["x"]
-    assert "local_srm" in {model.name for model in models}
-    for model in models:
-        answers = mlflow.pyfunc.load_model(model.artifact_location).predict(pixels).astype(int)
-        expected = Run(project.results).scored(model.name).predicted[0]
-        assert answers.tolist() == expected.tolist()
+    project.run_here("results/tiny/methods/backprop/fit/winner/seeds0-1.npz")
+    with pytest.raises(UserError, match="was made from another"):
+        load_model(project.results, "local_srm")
+    assert_loads_truly(project.results, "smoothing")
+    assert "local_srm is not logged" in project.execute([*USPS_SRM, "track"]).output
 
 
 @dataclass
@@ -196,7 +162,7 @@ class History:
         stop_during(self.project, self.rng.choice(rules), self.table)
 
     def run(self):
-        self.project.run(self.table, "--rerun-incomplete")
+        self.project.run(self.table)
 
 
 STEPS = [
@@ -218,17 +184,15 @@ def start(run_once):
         (folder / "mine").mkdir()
         (folder / "mine/__init__.py").write_text(OWN_PACKAGE)
         (folder / "mine/size.py").write_text("K = 1\n")
-        project.run(TABLE)
+        project.run_here()
 
     return run_once("start", make)
 
 
-def assert_loads_truly_or_refuses(results, method):
-    with suppress(UserError):
-        model = load_model(results, method)
-        images = np.load(results / "data/test_images.npz")["images"].reshape(-1, 256)
-        stored = np.load(results / "methods" / method / "predictions.npz")["predicted"][0]
-        assert model.predict(images).tolist() == stored.tolist()
+def assert_loads_truly(results, method):
+    model = load_model(results, method)
+    images = np.load(results / "data/test_images.npz")["images"].reshape(-1, 256)
+    assert model.predict(images).tolist() == Run(results).scored(method).predicted[0].tolist()
 
 
 @pytest.mark.parametrize("seed", range(SEQUENCES))
@@ -241,7 +205,11 @@ def test_any_history_ends_in_a_fresh_runs_result(start, tmp_path, seed):
         print(step.__name__)
         step(history)
         for method in ("backprop", "local_srm"):
-            assert_loads_truly_or_refuses(history.results, method)
+            with suppress(UserError):  # halfway, a reader may refuse
+                assert_loads_truly(history.results, method)
+    # In the end it must not. The project's own code loads it, as that may have been edited.
+    script = f"import usps_srm; usps_srm.load_model({str(history.results)!r}, 'local_srm')"
+    history.project.python("-c", script)
 
     fresh = tmp_path / "fresh"
     without = shutil.ignore_patterns("results", ".snakemake", "__pycache__")

@@ -14,7 +14,7 @@ METHOD = """
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from usps_srm.protocol.method import Method
+from usps_srm.methods import Method
 
 
 class Centroid(ClassifierMixin, BaseEstimator):
@@ -67,16 +67,16 @@ STUDY = Study(
     title="Ink by digit",
     steps=lambda plan: [
         Step(
-            measure_ink,
-            inputs=lambda: {"train": plan.run.train_file},
+            f"{__name__}:measure_ink",
+            inputs={"train": plan.run.train_file},
             outputs={"table": plan.run.folder / "studies/ink.csv"},
         )
     ],
     tables=("studies/ink.csv",),
     figure="ink",
-    plot=plot,
+    plot=f"{__name__}:plot",
     caption="The mean pixel of each class.",
-    findings=findings,
+    findings=f"{__name__}:findings",
 )
 """
 EXAMPLES = yaml.safe_load((ROOT / "examples/own_methods.yaml").read_text())["own_methods"]
@@ -96,7 +96,8 @@ def asked(run_once):
         )
         (folder / "zero.py").write_text("def zero(network, images, losses): return 0 * losses")
         (folder / "src/usps_srm/methods/centroid.py").write_text(METHOD)
-        (folder / "src/usps_srm/studies/ink.py").write_text(STUDY)
+        (folder / "src/usps_srm/studies/ink").mkdir()
+        (folder / "src/usps_srm/studies/ink/__init__.py").write_text(STUDY)
         project.run()
 
     return run_once("asked", make)
@@ -180,13 +181,11 @@ def test_a_changed_or_missing_class_is_refused_by_readers_and_refitted_by_a_run(
     project = asked.copy(tmp_path / "copy")
     monkeypatch.chdir(tmp_path)
     project.edit("examples/small_mlp.py", "ReLU", "Tanh")
-    with pytest.raises(UserError, match="SmallMlp has changed since small_mlp was fitted"):
+    with pytest.raises(UserError, match=r"small_mlp\.py has changed since small_mlp was fitted"):
         load_model(project.results, "small_mlp")
-    planned = project.run(TABLE, "--dry-run").output
-    assert "validate_small_mlp" in planned
-    assert "validate_forest" not in planned
+    assert project.run(TABLE).trained == {"validate_small_mlp": 1, "fit_small_mlp": 1}
     (project.folder / "examples/small_mlp.py").unlink()
-    with pytest.raises(UserError, match="SmallMlp, which is missing"):
+    with pytest.raises(UserError, match=r"small_mlp\.py .* is missing"):
         load_model(project.results, "small_mlp")
 
 

@@ -1,22 +1,19 @@
 """The studies, figures and report.html. Plots only read results, so editing one trains nothing."""
 
 from usps_srm.common.pipeline_files import PACKAGE
-from usps_srm.methods import built_in_methods
 from usps_srm.reporting.study import load_study
 from usps_srm.runs.paths import METHOD_FIGURES
 from usps_srm.workflow.job import flat
 from usps_srm.workflow.plan import Plan
 from usps_srm.workflow.step import Step
 
-JOBS = "usps_srm.reporting.jobs"
+JOBS, METHODS = "usps_srm.reporting.jobs", "usps_srm.methods"
 
 
 def report_steps(plan: Plan) -> list[Step]:
     """The last one writes the page."""
     run, studies = plan.run, {name: load_study(name) for name in plan.config.studies}
     shown = [run.table_file, run.summary_file, *plan.result_files()]
-    methods = tuple(f"usps_srm.methods.{name}" for name in built_in_methods())
-    code = {name: (f"usps_srm.studies.{name}", *study.code) for name, study in studies.items()}
     tables = {name: [run.folder / t for t in study.tables] for name, study in studies.items()}
     plots = [
         Step(
@@ -28,7 +25,7 @@ def report_steps(plan: Plan) -> list[Step]:
                 "figure": run.figure_file(study.figure),
                 "forms": run.figure_forms(study.figure),
             },
-            code=(*methods, *code[name]),
+            code=(METHODS, f"usps_srm.studies.{name}"),
             memory_mb=400,
         )
         for name, study in studies.items()
@@ -40,7 +37,7 @@ def report_steps(plan: Plan) -> list[Step]:
             "figures": list(map(run.figure_file, METHOD_FIGURES)),
             "forms": [path for name in METHOD_FIGURES for path in run.figure_forms(name)],
         },
-        code=methods,
+        code=(METHODS,),
         memory_mb=400,
     )
     plots += [of_methods] if plan.config.methods else []
@@ -54,7 +51,7 @@ def report_steps(plan: Plan) -> list[Step]:
         },
         settings={"studies": list(studies)},
         outputs={"page": run.report_file, "findings": run.findings_file},
-        code=(*methods, *(module for modules in code.values() for module in modules)),
+        code=(METHODS, *(f"usps_srm.studies.{name}" for name in studies)),
         outside=(PACKAGE / "reporting/templates",),
     )
     return [*(step for study in studies.values() for step in study.steps(plan)), *plots, page]

@@ -36,12 +36,6 @@ class Study:
     section: str = "{{ figure }}"  # of the report, in Jinja. `studies` holds the tables, by stem
     context: str = ""  # gives more variables for `section`
 
-    @property
-    def code(self) -> tuple[str, ...]:
-        """The modules of the functions that it names, for the `code` of a step that calls them."""
-        named = self.plot, self.findings, self.context
-        return tuple(sorted({name.partition(":")[0] for name in named if name}))
-
     def draw(self, results: "Results") -> "Figure":
         return resolve_name(self.plot)(results)
 

@@ -20,10 +20,13 @@ def code_version(names: Iterable[str]) -> str:
         elif (place := file.relative_to(PACKAGE).as_posix()) not in digests:
             digests[place] = source_digest(file.read_bytes())
             waiting += [name for _, name in _imports(file)]
+            if file.name == "__init__.py" and not wanted:  # a whole package
+                waiting += [
+                    f"{_package(file)}.{module.stem}" for module in file.parent.glob("*.py")
+                ]
     return digest(repr(sorted(digests.items())).encode())
 
 
-@cache
 def _locate(name: str) -> tuple[Path, str]:
     """The innermost module in `name`, and what is wanted from it."""
     place = PACKAGE
@@ -38,7 +41,11 @@ def _locate(name: str) -> tuple[Path, str]:
 
 
 def _imports(file: Path) -> list[tuple[str, str]]:
-    return _imports_in(file.read_bytes(), ".".join(file.parent.relative_to(PACKAGE.parent).parts))
+    return _imports_in(file.read_bytes(), _package(file))
+
+
+def _package(file: Path) -> str:
+    return ".".join(file.parent.relative_to(PACKAGE.parent).parts)
 
 
 @cache
