@@ -62,8 +62,8 @@ class Benchmark:
     def stages(self) -> None:
         """In one folder, so that each run shows only what it adds."""
         self.paper_rows = self._run("The five paper rows", "stages", *PAPER_ROWS)
-        self._run("The theory's rows and studies add", "stages", _only("paper", "theory"))
-        self._run("The modern rows add", "stages")
+        self._run("The theory's rows and studies add", "stages")
+        self._run("What came after 1991 adds", "stages", "--configfile", "beyond")
 
     def one_core(self) -> None:
         two = self.paper_rows or self._run("The five paper rows", "two", *PAPER_ROWS)

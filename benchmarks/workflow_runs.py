@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+JOBS = "usps_srm.workflow.jobs"  # whose argument is the rule
 POLL_SECONDS = 0.5
 ROW = re.compile(r"^(\w+) +[\d.]+% test error", re.MULTILINE)
 
@@ -57,7 +58,6 @@ def _ends_within(process: psutil.Popen, seconds: float) -> bool:
 
 
 def _step(command: list[str]) -> str:
-    if "usps_srm.jobs" not in command:
+    if JOBS not in command:
         return "snakemake"
-    log = command[command.index("usps_srm.jobs") + 1].partition("/logs/")[2].removesuffix(".log")
-    return "map_gains" if log.startswith("map_gains") else " ".join(log.split("/")[:2])
+    return command[command.index(JOBS) + 1]

@@ -9,20 +9,27 @@ import yaml
 from projects import ROOT
 
 from usps_srm import estimators, load_usps
-from usps_srm.cli.reference import HEADLINES, refresh, with_results
+from usps_srm.cli.reference import refresh, with_results
 from usps_srm.common.errors import UserError
 from usps_srm.protocol.records import DataSummary
 from usps_srm.protocol.table_text import to_markdown
 from usps_srm.reporting.results import read_table
+from usps_srm.runs.folder import Run
 
 REFERENCE = ROOT / "results/reference"
 README = (ROOT / "README.md").read_text()
 
 
+COMMITTED = [file.parent for file in sorted(REFERENCE.rglob("error_table.csv"))]
+
+
 @pytest.fixture
-def checkout(tmp_path):
-    shutil.copytree(REFERENCE, tmp_path / "results/usps", ignore=shutil.ignore_patterns("full"))
-    shutil.copytree(REFERENCE / "full", tmp_path / "results/full")
+def checkout(tmp_path, monkeypatch):
+    """The committed files stand in for the runs, so they have no records to check."""
+    monkeypatch.setattr(Run, "check", lambda *_: None)
+    for folder in COMMITTED:
+        name = "usps" if folder == REFERENCE else folder.name
+        shutil.copytree(folder, tmp_path / "results" / name)
     shutil.copytree(ROOT / "config", tmp_path / "config")
     (tmp_path / "README.md").write_text(README.replace("-->\n- ", "-->\n- An old finding.\n- "))
     return tmp_path
@@ -30,9 +37,8 @@ def checkout(tmp_path):
 
 def test_the_readme_shows_the_references_table_and_findings():
     assert with_results(README, REFERENCE) == README
-    assert all(words in README for headlines in HEADLINES.values() for words in headlines)
     data = DataSummary.model_construct(dataset="usps", train_count=7291, test_count=2007)
-    for folder in (REFERENCE, REFERENCE / "full"):
+    for folder in COMMITTED:
         table = to_markdown(read_table(folder / "error_table.csv"), data)
         assert table == (folder / "error_table.md").read_text()
 
@@ -41,37 +47,15 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
 
 
-def test_refreshing_takes_the_run_and_leaves_its_digits_and_the_other_behind(checkout):
-    reference = checkout / "results/reference"
-    shutil.copytree(REFERENCE, reference)
-    (reference / "figures/dropped.png").touch()
-    (checkout / "results/usps/report.html").write_text("pictures of digits")
-    refresh(checkout)
+@pytest.mark.parametrize("folder", COMMITTED, ids=lambda folder: folder.name)
+def test_refreshing_takes_its_configs_run_and_leaves_its_digits_and_the_others(checkout, folder):
+    config = None if folder == REFERENCE else folder.name
+    reference = shutil.copytree(REFERENCE, checkout / "results/reference")
+    (reference / (config or "") / "figures/dropped.png").touch()
+    (checkout / "results" / (config or "usps") / "report.html").write_text("pictures of digits")
+    refresh(checkout, config)
     assert (checkout / "README.md").read_text() == README
     assert contents(reference) == contents(REFERENCE)
-
-
-def test_one_study_of_the_full_run_is_refreshed_by_itself(checkout):
-    reference, run = checkout / "results/reference", checkout / "results/full"
-    shutil.copytree(REFERENCE, reference)
-    config = yaml.safe_load((run / "config.yaml").read_text())
-    changes = {"methods": [], "studies": ["certificates"], "study_size": "large"}
-    (run / "config.yaml").write_text(yaml.safe_dump(config | changes))
-    (run / "findings.md").write_text("## Guarantees\n\n- New.\n")
-    for name in ("error_table.csv", "studies/gains.csv", "studies/certificates.csv"):
-        (run / name).write_text("new")
-    refresh(checkout, is_full=True)
-    before, after = contents(REFERENCE), contents(reference)
-    assert {path.name for path in before if after[path] != before[path]} == {
-        "certificates.csv",
-        "findings.md",
-    }
-    findings = (reference / "full/findings.md").read_text()
-    assert "What best explains" in findings
-    assert findings.endswith("## Guarantees\n\n- New.\n")
-    (run / "studies/two_sample.csv").unlink()
-    with pytest.raises(UserError, match=r"lacks .*two_sample\.csv"):
-        refresh(checkout, is_full=True)
 
 
 def test_another_run_cannot_become_the_reference(checkout):

@@ -1,10 +1,11 @@
 """Snakemake's flags, a user's own rules and `module` work as its manual says."""
 
+import re
 import shutil
 import sys
 
 import pytest
-from projects import ROOT, TABLE
+from projects import ROOT, TABLE, Project
 
 from usps_srm.runs.housekeeping import run_lock
 
@@ -21,22 +22,8 @@ rule mine:
     shell:
         "echo {params.job} ${{PYTHONSAFEPATH:-plain}} > {output}"
 """
-IMPORTER = """
-configfile: "outer.yaml"
-
-module digits:
-    snakefile: {snakefile!r}
-    config: config["digits"]
-
-use rule * from digits as digits_*
-
-rule lines:
-    default_target: True
-    input: rules.digits_tabulate_errors.output.table
-    output: "lines.txt"
-    shell: "wc -l < {{input}} > {{output}}"
-"""
-OUTER = "digits: {dataset: digits, methods: [knn], studies: [], seeds: 1}\nmine: 3\n"
+MANUAL = (ROOT / "docs/snakemake.md").read_text()
+SHOUT, IMPORTER = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 
 
 def test_forcerun_trains_again_and_a_needless_job_does_not(project):
@@ -58,21 +45,23 @@ def test_touch_mends_time_stamps_but_is_refused_for_a_stale_table(project):
 
 def test_a_users_rule_follows_its_params(project):
     snakefile = project.folder / "Snakefile"
-    snakefile.write_text(snakefile.read_text() + OWN_RULE)
-    project.run("mine.txt")
+    snakefile.write_text(snakefile.read_text() + OWN_RULE + SHOUT)
+    project.run("mine.txt", "shouted.csv")
+    assert "BACKPROP" in (project.folder / "shouted.csv").read_text()
     project.edit("Snakefile", '"first"', '"second"')
     assert project.run("mine.txt").jobs == {"mine": 1}
     assert (project.folder / "mine.txt").read_text() == "second plain\n"
 
 
-def test_it_imports_as_a_module_with_renamed_rules(project):
-    (project.folder / "outer.smk").write_text(IMPORTER.format(snakefile=str(ROOT / "Snakefile")))
-    (project.folder / "outer.yaml").write_text(OUTER)
-    for name in ("config", "profiles", "workflow", "src"):
-        shutil.rmtree(project.folder / name)
-    command = [sys.executable, "-m", "snakemake", "--snakefile", "outer.smk", "--cores", "2"]
-    assert project.execute(command).trained == {"validate_knn": 1, "fit_knn": 1}
-    assert (project.folder / "lines.txt").read_text().strip() == "2"
+def test_it_imports_as_a_module_with_renamed_rules(tmp_path):
+    project = Project.create(tmp_path / "checkout")
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/src").symlink_to(project.folder / "src")  # as if it were installed
+    (tmp_path / "mine/Snakefile").write_text(IMPORTER)
+    project, command = Project(tmp_path / "mine"), [sys.executable, "-m", "snakemake", "-c2"]
+    run = project.execute(command)
+    assert run.trained["fit_knn"] == 1 and "95% interval" in run.output
+    assert (project.folder / "lines.txt").read_text().strip() == "3"
     assert project.execute([*command, "--forcerun", "digits_fit_knn"]).trained == {"fit_knn": 1}
 
 
