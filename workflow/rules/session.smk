@@ -61,10 +61,9 @@ def hand_over_forced():
     """Once the flags are known, which is after this file has been read."""
     asked = workflow.dag_settings
     named = {*map(str, asked.forcerun), *(map(str, asked.targets) if asked.forcetargets else ())}
-    # By their logs, since a module's rules may have been renamed.
-    logs = {log for r in workflow.rules if asked.forceall or r.name in named for log in r.log}
-    ours = [step.rule for step in SESSION.steps if str(SESSION.run.log_file(step.log)) in logs]
-    handover.force(named, set(ours))
+    forced = [rule for rule in workflow.rules if asked.forceall or rule.name in named]
+    # By our own names, since a module's rules may have been renamed.
+    handover.force(named, {str(rule.params.get("rule")) for rule in forced})
 
 
 def steps_of(jobs):

@@ -3,8 +3,8 @@
 import inspect
 import pkgutil
 from collections.abc import Mapping
-from contextlib import nullcontext, suppress
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
@@ -64,8 +64,7 @@ class Job(BaseModel, ser_json_inf_nan="constants"):
                 seen = found.seen
             print(REUSED)
         else:
-            with own_code.watching() if self.runs_own_code else nullcontext({}) as seen:
-                call._call(aside)
+            seen = call._call(aside)
         for file in flat(self.outputs):
             origin = Origin(**dict(recipe), content=content_version(file), seen=seen)
             origin.key = keys.get(file)
@@ -73,11 +72,17 @@ class Job(BaseModel, ser_json_inf_nan="constants"):
                 store.keep(file, origin)
             origin.save(place_of(self.folder, file))
 
-    def _call(self, aside: Mapping[str, Any]) -> None:
+    def _call(self, aside: Mapping[str, Any]) -> own_code.Seen:
         function = pkgutil.resolve_name(self.function)
         offered = {"folder": self.folder, **self.inputs, **self.outputs, **self.settings, **aside}
         wanted = inspect.signature(function).parameters
-        validate_call(function)(**{name: offered[name] for name in wanted if name in offered})
+        call = partial(validate_call(function), **{k: offered[k] for k in wanted if k in offered})
+        if not self.runs_own_code:
+            call()
+            return {}
+        with own_code.watching() as seen:
+            call()
+        return seen
 
     def _with_winners(self) -> Self:
         """Its `selections` become `winners`, and `validation` keeps only the winners' files.
