@@ -103,7 +103,11 @@ def _check_same_test_digits(first: Run, second: Run, a: Scored, b: Scored) -> No
 
 
 def _gain(a: Scored, b: Scored) -> list[str]:
-    gain = "{:+.2f} ({:+.2f} to {:+.2f}): {}".format(*gain_columns(a.wrong, b.wrong).values())
+    # The test digits are the same, but a run may know nothing of their groups, or only finer ones.
+    known = [scored.groups for scored in (a, b) if scored.groups is not None]
+    groups = min(known, key=lambda ids: len(np.unique(ids)), default=None)
+    columns = gain_columns(a.wrong, b.wrong, groups=groups)
+    gain = "{:+.2f} ({:+.2f} to {:+.2f}): {}".format(*columns.values())
     sides = [(f"{s.method}: {s.result.label}", f"{s.result.error_pct:.2f}") for s in (a, b)]
     return [*sides[0], *sides[1], gain]
 

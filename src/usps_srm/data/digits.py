@@ -16,6 +16,8 @@ class Digits:
     images: np.ndarray  # (n, 16, 16) float32 in [-1, 1]
     labels: np.ndarray  # (n,) int64 positions in `classes`
     classes: tuple[str, ...]
+    # (n,) int64. Digits with one id have one source, such as a writer. None: each is on its own.
+    groups: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -25,16 +27,26 @@ class Digits:
         return as_rows(self.images)
 
     def take(self, rows: np.ndarray) -> "Digits":
-        return Digits(self.images[rows], self.labels[rows], self.classes)
+        groups = None if self.groups is None else self.groups[rows]
+        return Digits(self.images[rows], self.labels[rows], self.classes, groups)
 
     def save(self, path: Path) -> None:
-        arrays = {"images": self.images, "labels": self.labels}
-        write_arrays(path, arrays, {"classes": self.classes})
+        write_arrays(path, self._arrays("images", "labels", "groups"), {"classes": self.classes})
+
+    def save_as_test(self, images: Path, labels: Path) -> None:
+        """In two files, so that only scoring needs to see the labels."""
+        write_arrays(images, self._arrays("images"))
+        write_arrays(labels, self._arrays("labels", "groups"))
+
+    def _arrays(self, *names: str) -> dict[str, np.ndarray]:
+        return {name: array for name in names if (array := getattr(self, name)) is not None}
 
     @classmethod
     def load(cls, path: Path) -> "Digits":
         arrays, record = read_arrays(path)
-        return cls(arrays["images"], arrays["labels"], tuple(record["classes"]))
+        return cls(
+            arrays["images"], arrays["labels"], tuple(record["classes"]), arrays.get("groups")
+        )
 
 
 def as_rows(images: np.ndarray) -> np.ndarray:
@@ -48,6 +60,11 @@ def load_test_images(path: Path) -> np.ndarray:
 
 def load_test_labels(path: Path) -> np.ndarray:
     return read_arrays(path)[0]["labels"]
+
+
+def load_test_groups(path: Path) -> np.ndarray | None:
+    """From the file of the test labels."""
+    return read_arrays(path)[0].get("groups")
 
 
 def load_folds(path: Path) -> np.ndarray:

@@ -13,8 +13,9 @@ FIRST_FOLD_SEED = 1_000_000  # above every seed of the final fits
 
 
 def assign_folds(digits: Digits, folds: int) -> np.ndarray:
-    """(n,) fold numbers, seeded, with every class spread evenly."""
-    from sklearn.model_selection import StratifiedKFold  # late: every validation imports this file
+    """(n,) fold numbers, always the same. Groups stay whole, and every class is spread evenly."""
+    # Late: every validation imports this file.
+    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
     counts = np.bincount(digits.labels, minlength=len(digits.classes))
     if counts.min() < folds:
@@ -24,9 +25,22 @@ def assign_folds(digits: Digits, folds: int) -> np.ndarray:
             "This is after any `split` and `train_size`."
         )
     fold = np.empty(len(digits), np.int64)
-    splitter = StratifiedKFold(folds, shuffle=True, random_state=0)
-    for number, (_, held_out) in enumerate(splitter.split(fold, digits.labels)):
+    if digits.groups is None:
+        splits = StratifiedKFold(folds, shuffle=True, random_state=0).split(fold, digits.labels)
+    elif (count := len(np.unique(digits.groups))) >= folds:
+        splits = StratifiedGroupKFold(folds).split(fold, digits.labels, digits.groups)
+    else:
+        raise UserError(
+            f"{folds} folds need {folds} groups of training digits, but there are only {count}. "
+            "Add groups, or lower `folds` (2 at least). This is after any `split` and `train_size`."
+        )
+    for number, (kept, held_out) in enumerate(splits):
         fold[held_out] = number
+        if len(unseen := np.setdiff1d(digits.labels, digits.labels[kept])):
+            raise UserError(
+                f"class {digits.classes[unseen[0]]!r} occurs in too few groups: one fold holds out "
+                "all its training examples, and leaves none to learn from. Add some from others."
+            )
     return fold
 
 

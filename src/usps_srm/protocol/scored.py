@@ -14,6 +14,7 @@ class Scored:
     labels: np.ndarray  # (n,)
     predicted: np.ndarray  # (seeds, n)
     confidence: np.ndarray  # (seeds, n): the best score less the second best
+    groups: np.ndarray | None = None  # (n,)
 
     @property
     def method(self) -> str:

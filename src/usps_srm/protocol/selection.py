@@ -10,6 +10,7 @@ from usps_srm.common.errors import UserError
 from usps_srm.protocol.candidates import describe, file_key, identity
 from usps_srm.protocol.fits import Fits
 from usps_srm.protocol.records import Candidate, Selection, Setting
+from usps_srm.protocol.statistics import standard_error
 
 GUESSING = 0.95  # of the error of always naming the commonest class
 TELLING = 20  # errors that guessing must make on one fold, for that fold to be judged alone
@@ -46,6 +47,7 @@ def select(
     jobs: list[tuple[str, Fits]],
     labels: np.ndarray,
     fold: np.ndarray,
+    groups: np.ndarray | None = None,
 ) -> Selection:
     """`order` lists the settings as the grid does, which decides ties."""
     by_request: dict[str, list[HeldOut]] = defaultdict(list)
@@ -63,7 +65,7 @@ def select(
     diverged = [any(p.fits.has_diverged(p.fold, p.position) for p in parts) for parts in candidates]
     if all(diverged):
         raise UserError(f"every candidate of {method} diverged. Give its grid gentler values.")
-    standings = rank(predicted, np.array(diverged), labels, fold)
+    standings = rank(predicted, np.array(diverged), labels, fold, groups)
     return Selection(
         method=method,
         candidates=[
@@ -74,12 +76,16 @@ def select(
 
 
 def rank(
-    predicted: np.ndarray, diverged: np.ndarray, labels: np.ndarray, fold: np.ndarray
+    predicted: np.ndarray,
+    diverged: np.ndarray,
+    labels: np.ndarray,
+    fold: np.ndarray,
+    groups: np.ndarray | None = None,
 ) -> list[Standing]:
     """Fewest errors wins, and a tie goes to the first. Failed candidates come after all others.
 
     `predicted` is (candidates, n), each digit by the model that did not see it.
-    `diverged` is (candidates,); `labels` and `fold` are (n,).
+    `diverged` is (candidates,); `labels`, `fold` and `groups` are (n,).
     """
     wrong = predicted != labels
     folds = [fold == number for number in np.unique(fold)]
@@ -93,7 +99,7 @@ def rank(
             error_pct=float(100 * wrong[i].mean()),
             fold_error_pct=(100 * by_fold[i]).tolist(),
             behind_pct=float(behind[i].mean()),
-            behind_se_pct=float(behind[i].std(ddof=1) / np.sqrt(len(labels))),
+            behind_se_pct=standard_error(behind[i], groups),
             status=("ok", "guessing", "diverged")[severity[i]],
             chosen=bool(i == winner),
         )

@@ -1,4 +1,8 @@
-"""Intervals and verdicts. Rates are fractions."""
+"""Intervals and verdicts. Rates are fractions.
+
+`groups` is (n,), an id for each digit. With it, whole groups are the random draws. That can only
+widen an interval.
+"""
 
 import math
 from statistics import NormalDist
@@ -16,7 +20,7 @@ ONE_SEED = (
 Interval = tuple[float, float]
 
 
-def wilson_interval(rate: float, n: int, confidence: float = CONFIDENCE) -> Interval:
+def wilson_interval(rate: float, n: float, confidence: float = CONFIDENCE) -> Interval:
     """Written out because a mean over seeds is no whole count, which SciPy's version needs."""
     z = _normal_quantile(confidence)
     centre = rate + z**2 / (2 * n)
@@ -25,8 +29,28 @@ def wilson_interval(rate: float, n: int, confidence: float = CONFIDENCE) -> Inte
     return max(0.0, (centre - radius) / scale), min(1.0, (centre + radius) / scale)
 
 
+def error_interval(
+    wrong: np.ndarray, confidence: float = CONFIDENCE, groups: np.ndarray | None = None
+) -> Interval:
+    """Wilson's, on as many independent digits as these are worth. `wrong` is (seeds, n)."""
+    rate, n = float(wrong.mean()), wrong.shape[1]
+    widening = _widening(wrong.mean(axis=0), n * rate * (1 - rate), confidence, groups)
+    return wilson_interval(rate, n / widening, confidence) if widening < math.inf else (0.0, 1.0)
+
+
+def standard_error(values: np.ndarray, groups: np.ndarray | None = None) -> float:
+    """Of the mean of (n,) values."""
+    variance = len(values) * values.var(ddof=1)
+    if groups is not None:
+        variance = max(variance, _group_variance(values, groups))
+    return math.sqrt(variance) / len(values)
+
+
 def paired_gain(
-    baseline_wrong: np.ndarray, wrong: np.ndarray, confidence: float = CONFIDENCE
+    baseline_wrong: np.ndarray,
+    wrong: np.ndarray,
+    confidence: float = CONFIDENCE,
+    groups: np.ndarray | None = None,
 ) -> tuple[float, Interval]:
     """How much lower the error is than the baseline's, with an interval over digits and seeds.
 
@@ -40,12 +64,16 @@ def paired_gain(
     gain = surplus / (len(wrong) * len(baseline_wrong))
 
     # The digits' variance in a tie. With one seed a side it is McNemar's b + c.
-    digit_variance = np.square(baseline_wrong.mean(axis=0) - wrong.mean(axis=0)).sum()
+    differences = baseline_wrong.mean(axis=0) - wrong.mean(axis=0)
+    digit_variance = np.square(differences).sum()
+    widening = _widening(differences, digit_variance, confidence, groups)
+    if widening == math.inf:
+        return gain / n, (-1.0, 1.0)
     seed_variance, overlap, t_squared = _seed_variance(baseline_wrong, wrong, confidence)
     # radius^2 = z^2 (digits - overlap) + t^2 seeds, and never less than the digits alone give.
     # Each variance keeps its own quantile (Banerjee's rule). Satterthwaite's pooled one is too
     # sure whenever two or three seeds happen to agree.
-    square = z**2 * digit_variance + max(0.0, t_squared * seed_variance - z**2 * overlap)
+    square = z**2 * widening * digit_variance + max(0.0, t_squared * seed_variance - z**2 * overlap)
 
     def lower_limit(gain: float) -> float:
         # The 1 is the continuity correction, which keeps this within the exact sign test.
@@ -53,10 +81,34 @@ def paired_gain(
             return gain - 1 - math.sqrt(square)
         # A limit that faces away from a tie implies more disagreements than were seen.
         # Add z^2 of them to the variance, as Wilson's interval adds z^2 digits to a sample.
-        return min(0.0, gain - 1 - math.sqrt(square + z**4))
+        return min(0.0, gain - 1 - math.sqrt(square + widening * z**4))
 
     low, high = lower_limit(gain), -lower_limit(-gain)
     return gain / n, (max(-1.0, low / n), min(1.0, high / n))
+
+
+def _widening(
+    values: np.ndarray, variance: float, confidence: float, groups: np.ndarray | None
+) -> float:
+    """By what factor groups raise z^2 `variance`, which is the sum's for independent `values`.
+
+    It is the design effect, taken as 1 at least, times (t / z)^2 for having few groups.
+    """
+    if groups is None or (sizes := np.unique(groups, return_counts=True)[1]).max() == 1:
+        return 1.0
+    if len(sizes) == 1:
+        return math.inf  # one group says nothing of the spread between groups
+    effect = max(1.0, _group_variance(values, groups) / variance) if variance else 1.0
+    worth = len(values) ** 2 / np.square(sizes).sum()  # uneven groups count as fewer even ones
+    t = stdtrit(max(1.0, worth - 1), (1 + confidence) / 2)
+    return float(effect * (t / _normal_quantile(confidence)) ** 2)
+
+
+def _group_variance(values: np.ndarray, groups: np.ndarray) -> float:
+    """Of the sum of `values`, by the jackknife that leaves out each of two or more groups."""
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    shifts = np.bincount(group, values - values.mean()) / (1 - sizes / len(values))
+    return float((1 - 1 / len(sizes)) * np.square(shifts).sum())
 
 
 def _seed_variance(
@@ -105,10 +157,14 @@ def claim_verdict(interval: Interval, claimed: float) -> str:
 
 
 def gain_columns(
-    baseline_wrong: np.ndarray, wrong: np.ndarray, prefix: str = "", confidence: float = CONFIDENCE
+    baseline_wrong: np.ndarray,
+    wrong: np.ndarray,
+    prefix: str = "",
+    confidence: float = CONFIDENCE,
+    groups: np.ndarray | None = None,
 ) -> dict[str, Any]:
     """`paired_gain` as the result files hold it, in points."""
-    gain, (low, high) = paired_gain(baseline_wrong, wrong, confidence)
+    gain, (low, high) = paired_gain(baseline_wrong, wrong, confidence, groups)
     return {
         f"{prefix}gain_pct": 100 * gain,
         f"{prefix}gain_low_pct": 100 * low,

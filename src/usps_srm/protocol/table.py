@@ -63,13 +63,13 @@ def _row(scored: Scored, by_id: dict[str, Scored], baseline_id: str) -> dict[str
     if result.paper_pct is not None:
         row["verdict"] = level_verdict((result.ci_low_pct, result.ci_high_pct), result.paper_pct)
     if (baseline := by_id.get(baseline_id)) and baseline is not scored:
-        row |= gain_columns(baseline.wrong, scored.wrong)
+        row |= gain_columns(baseline.wrong, scored.wrong, groups=scored.groups)
         if result.paper_pct is not None and baseline.result.paper_pct is not None:
             row["paper_gain_pct"] = baseline.result.paper_pct - result.paper_pct
             interval = row["gain_low_pct"], row["gain_high_pct"]
             row["paper_gain_verdict"] = claim_verdict(interval, row["paper_gain_pct"])
     if base := by_id.get(result.base or ""):
-        row |= gain_columns(base.wrong, scored.wrong, prefix="base_")
+        row |= gain_columns(base.wrong, scored.wrong, prefix="base_", groups=scored.groups)
     return row
 
 

@@ -45,7 +45,9 @@ def paper_findings(results: Results) -> Iterator[Finding]:
         yield _level(row)
     if plain := results.methods.get(PAPER_BASELINE):  # whatever the table's baseline is
         for method, row in published.drop(PAPER_BASELINE, errors="ignore").iterrows():
-            gain = gain_columns(plain.wrong, results.methods[str(method)].wrong)
+            gain = gain_columns(
+                plain.wrong, results.methods[str(method)].wrong, groups=plain.groups
+            )
             claimed = plain.result.paper_pct - row["paper_pct"]
             yield _claimed_gain(pd.Series({**row, **gain, "paper_gain_pct": claimed}))
     if "local_srm" in published.index and len(published) > 2:
@@ -137,7 +139,8 @@ def _claimed_gain(row: pd.Series) -> Finding:
 
 
 def _duel(results: Results, method: str, rival: str, claim: str, source: str) -> Finding:
-    gain, (low, high) = paired_gain(results.methods[rival].wrong, results.methods[method].wrong)
+    ours, theirs = results.methods[method], results.methods[rival]
+    gain, (low, high) = paired_gain(theirs.wrong, ours.wrong, groups=ours.groups)
     evidence = _compare(results, method, rival, describe_gain(100 * gain, 100 * low, 100 * high))
     return Finding(claim, source, evidence, *ANSWERS[gain_verdict((low, high))], section="table")
 

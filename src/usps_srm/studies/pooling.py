@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from usps_srm.common.storage import write_arrays
-from usps_srm.data.digits import Digits, load_test_images, load_test_labels
+from usps_srm.data.digits import Digits, load_test_groups, load_test_images, load_test_labels
 from usps_srm.protocol.splits import pool
 from usps_srm.runs.paths import Paths
 from usps_srm.workflow.step import Step
@@ -20,11 +19,11 @@ def pooled_split(run: Paths, study: str) -> tuple[Paths, Step]:
 
 def pool_digits(parts: list[Path], pooled: list[Path]) -> None:
     train = Digits.load(parts[0])
-    test = Digits(load_test_images(parts[1]), load_test_labels(parts[2]), train.classes)
+    labels, groups = load_test_labels(parts[2]), load_test_groups(parts[2])
+    test = Digits(load_test_images(parts[1]), labels, train.classes, groups)
     train, test = pool(train, test)
     train.save(pooled[0])
-    write_arrays(pooled[1], {"images": test.images})
-    write_arrays(pooled[2], {"labels": test.labels})
+    test.save_as_test(pooled[1], pooled[2])
 
 
 def _parts(data: Paths) -> list[Path]:

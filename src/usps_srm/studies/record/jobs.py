@@ -42,7 +42,7 @@ def shared_errors(committee: Scored, members: list[Scored]) -> dict[str, list[An
     return {
         "gains": [
             {"method": m.method, "error_pct": 100 * m.wrong.mean()}
-            | gain_columns(m.wrong, committee.wrong)
+            | gain_columns(m.wrong, committee.wrong, groups=committee.groups)
             for m in members
         ],
         "overlaps": sorted(overlaps, key=lambda row: row[1]),

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from usps_srm.common.storage import read_arrays, write_table
-from usps_srm.data.digits import load_test_labels
+from usps_srm.data.digits import load_test_groups, load_test_labels
 from usps_srm.protocol.statistics import gain_columns
 
 NAMES = {  # in the table's order: the paper's, then those on two classes
@@ -22,7 +22,7 @@ GAINS = ["gain_pct", "gain_low_pct", "gain_high_pct", "gain_verdict"]
 
 def score_structures(unscored: list[Path], test_labels: Path, table: Path) -> None:
     """On the test digits of each structure's classes, if there are any."""
-    labels, parts = load_test_labels(test_labels), {}
+    labels, groups, parts = load_test_labels(test_labels), load_test_groups(test_labels), {}
     for predictions, record in map(read_arrays, unscored):
         for name, saved in record.items():
             rows = np.isin(labels, saved["classes"])
@@ -32,5 +32,6 @@ def score_structures(unscored: list[Path], test_labels: Path, table: Path) -> No
                 wrong = predictions[name][..., rows] != labels[rows]  # (elements, splits, n)
                 (validated,) = wrong[part["picked_by_validation"]]
                 part["test_error_pct"] = 100 * wrong.mean(axis=(1, 2))
-                part[GAINS] = pd.DataFrame([gain_columns(validated, own) for own in wrong])
+                ids = None if groups is None else groups[rows]
+                part[GAINS] = pd.DataFrame([gain_columns(validated, w, groups=ids) for w in wrong])
     write_table(table, pd.concat([parts[name] for name in NAMES if name in parts]))

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from usps_srm.common.storage import write_arrays
 from usps_srm.data.dataset import fingerprint, load_bundled_digits, load_files
 from usps_srm.data.pixels import PixelRange
 from usps_srm.protocol.records import DataSummary
-from usps_srm.protocol.splits import pool, subsample
+from usps_srm.protocol.splits import in_blocks, pool, subsample
 
 
 def run(
@@ -30,6 +29,10 @@ def run(
         data = load_files(train_source, test_source, pixel_range, label_column)
     else:
         data = load_bundled_digits(pixel_range)
+    if dataset == "usps":
+        data = replace(
+            data, train=in_blocks(data.train), test=in_blocks(data.test, len(data.train))
+        )
     if split == "pooled":
         training, test = pool(data.train, data.test)
         data = replace(data, train=training, test=test, split="drawn anew from both parts, pooled")
@@ -41,8 +44,7 @@ def run(
     for warning in data.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
     data.train.save(train)
-    write_arrays(test_images, {"images": data.test.images})
-    write_arrays(test_labels, {"labels": data.test.labels})
+    data.test.save_as_test(test_images, test_labels)
     classes = data.train.classes
     DataSummary(
         dataset=dataset,

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from usps_srm.common.storage import write_arrays
-from usps_srm.data.digits import load_test_labels
+from usps_srm.data.digits import load_test_groups, load_test_labels
 from usps_srm.protocol.fits import Fits
 from usps_srm.protocol.records import DataSummary, Result, SeedResult, Selection
-from usps_srm.protocol.statistics import wilson_interval
+from usps_srm.protocol.statistics import error_interval
 
 
 def run(
@@ -33,9 +33,12 @@ def run(
     runner_up, best = np.moveaxis(np.sort(scores, axis=2)[..., -2:], 2, 0)
     errors = (predicted != labels).sum(axis=1)
     rates = 100 * errors / len(labels)
-    low, high = wilson_interval(errors.mean() / len(labels), len(labels))
+    groups = load_test_groups(test_labels)
+    low, high = error_interval(predicted != labels, groups=groups)
 
     arrays = {"labels": labels, "predicted": predicted, "confidence": best - runner_up}
+    if groups is not None:
+        arrays["groups"] = groups
     write_arrays(answers, arrays, {"method": choice.method, "classes": data.classes})
     Result(
         **dict(choice),

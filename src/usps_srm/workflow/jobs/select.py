@@ -20,7 +20,8 @@ def run(
     selection: Path,
 ) -> None:
     jobs = [(path.parent.name, Fits.load(path)) for path in validated]
-    made = select(method, order, jobs, Digits.load(train).labels, load_folds(folds))
+    digits = Digits.load(train)
+    made = select(method, order, jobs, digits.labels, load_folds(folds), digits.groups)
     for candidate in made.candidates:
         if fault := FAULTS.get(candidate.status):
             print(f"Warning: {method} with {candidate.label} {fault}.", file=sys.stderr)
