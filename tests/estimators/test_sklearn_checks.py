@@ -61,6 +61,8 @@ class Mlp(nn.Sequential):
 ON_FEATURES = [
     estimators.KnnClassifier(),
     estimators.NadarayaWatsonClassifier(),
+    estimators.LocalRegressor(),
+    estimators.LocalRegressor(kernel="rectangular", degree=1),
     estimators.MaxMarginClassifier(),
     estimators.LocalRidgeClassifier(neighbours=20),  # a fit costs the cube
     estimators.PointwiseRidgeClassifier(neighbours=20),

@@ -4,6 +4,7 @@ from .distances.tangent import TangentDistanceClassifier as TangentDistanceClass
 from .local.constant import KnnClassifier as KnnClassifier
 from .local.constant import NadarayaWatsonClassifier as NadarayaWatsonClassifier
 from .local.pointwise import PointwiseRidgeClassifier as PointwiseRidgeClassifier
+from .local.regression import LocalRegressor as LocalRegressor
 from .local.ridge import LocalRidgeClassifier as LocalRidgeClassifier
 from .margins.svm import MaxMarginClassifier as MaxMarginClassifier
 from .networks.lenet import LeNetClassifier as LeNetClassifier

@@ -93,6 +93,13 @@ class NadarayaWatson:
 
 
 @declaration
+class LocalRegressor:
+    width: Positive = 1.0
+    kernel: Literal["gaussian", "rectangular"] = "gaussian"
+    degree: Annotated[int, Field(ge=0, le=1), BeforeValidator(_no_boolean)] = 0
+
+
+@declaration
 class LocalRidge:
     neighbours: Neighbours = 200
     decay: Positive = 0.03
