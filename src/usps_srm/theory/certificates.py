@@ -1,19 +1,22 @@
 """Guaranteed risks that need no VC dimension, and hold for any number of classes.
 
 Each holds with probability `1 - delta` over `n` independent examples, for the distribution that
-they came from. To choose among G machines, divide `delta` by G. Risks are fractions, and all
-arguments broadcast.
+they came from. To choose among G machines, divide `delta` by G. Risks are fractions, and the
+arguments broadcast, but for those of the two betting functions.
 """
 
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize import brentq
 from scipy.special import betainc, betaincinv, betaln, rel_entr, xlog1py, xlogy
 
 from usps_srm.theory._arguments import chance, count_among, fraction, not_negative, positive
 
 __all__ = [
+    "betting_bound",
+    "betting_p_value",
     "compression_bound",
     "held_out_bound",
     "kl_inverse",
@@ -22,12 +25,43 @@ __all__ = [
 ]
 
 HALVINGS = 60  # of the unit interval: finer than a float
+TINY = 1e-12
 
 
 def held_out_bound(errors: ArrayLike, n: ArrayLike, delta: ArrayLike = 0.05) -> np.ndarray:
     """Clopper and Pearson's, for one machine that saw none of the `n` examples."""
     k, n = count_among("errors", errors, n)
     return np.where(k < n, betaincinv(k + 1, n - k, 1 - chance("delta", delta)), 1.0)
+
+
+def betting_bound(rates: ArrayLike, delta: float = 0.05) -> float:
+    """Waudby-Smith and Ramdas's, on the expectation of independent `rates` (m,) in [0, 1].
+
+    Their order must not depend on their values. The bound is the least expectation against which
+    a gambler, who bets on each rate in turn that it is lower, multiplies their money by 1 / delta.
+    """
+    log_wealth, goal = _gambler(rates, delta), -np.log(delta)
+    if log_wealth(1) <= goal:
+        return 1.0
+    return min(1.0, brentq(lambda mean: log_wealth(mean) - goal, TINY, 1, xtol=TINY) + 2 * TINY)
+
+
+def betting_p_value(rates: ArrayLike, mean: float, delta: float = 0.05) -> float:
+    """That gambler's evidence against an expectation of `mean` or more. `delta` sizes the bets."""
+    return float(np.exp(-max(0, _gambler(rates, delta)(float(chance("mean", mean))))))
+
+
+def _gambler(rates: ArrayLike, delta: float) -> Callable[[float], float]:
+    """The log of the most money ever held, as a function of the expectation that is bet against."""
+    x = fraction("rates", rates)
+    if x.ndim != 1 or x.size == 0:
+        raise ValueError(f"Expected a list of one or more rates, got the shape {x.shape}.")
+    seen = np.arange(2, len(x) + 2)
+    means = (1 / 2 + x.cumsum()) / seen
+    variances = (1 / 4 + np.square(x - means).cumsum()) / seen
+    earlier = np.append(1 / 4, variances[:-1])  # a bet must not know the rate that it is on
+    bets = np.minimum(1, np.sqrt(-2 * np.log(chance("delta", delta)) / (len(x) * earlier)))
+    return lambda mean: float(np.log1p(bets * (mean - x)).cumsum().max())
 
 
 def pac_bayes_bound(

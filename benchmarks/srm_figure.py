@@ -1,0 +1,17 @@
+"""Draws docs/images/srm.png, by running the first example of docs/guarantees.md.
+
+python benchmarks/srm_figure.py
+"""
+
+import doctest
+from pathlib import Path
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+if __name__ == "__main__":
+    names: dict = {}
+    for example in doctest.DocTestParser().get_examples((DOCS / "guarantees.md").read_text()):
+        exec(example.source, names)
+        if "axes" in names:
+            break
+    names["axes"].figure.savefig(DOCS / "images/srm.png", dpi=110)
