@@ -1,4 +1,4 @@
-"""How often `paired_gain` is wrong on simulated methods whose true gain is known.
+"""How often the intervals are wrong on simulated methods whose true errors are known.
 
 Usage: python benchmarks/verdicts.py [trials for each scenario]
 """
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from usps_srm.protocol.statistics import paired_gain
+from usps_srm.protocol.statistics import error_interval, paired_gain
 
 TRIALS = 100
 RETRIALS = 10  # times as many, for the worst scenario
@@ -19,6 +19,16 @@ SEEDS = ((FIXED, FIXED), (2, 2), (3, 3), (5, 5), (10, 10), (2, 10), (3, 5), (FIX
 SIZES = ((100, 0.2), (300, 0.03), (2007, 0.003), (2007, 0.04), (2007, 0.2))  # n, error rate
 SPREADS = ((0.0, False), (0.1, False), (0.3, False), (0.3, True))  # seed_sd, dependent
 REMOVED = (0.25, 0.9)
+GROUPS = {  # their sizes
+    "100 of 20": [20] * 100,
+    "20 of 100": [100] * 20,
+    "5 of 400": [400] * 5,
+    "60 of 1 to 60": list(range(1, 61)),
+    "1 of 1000, 50 of 20": [1000, *[20] * 50],
+}
+CORRELATIONS = (0.0, 0.02, 0.2)  # between the errors on two digits of a group
+GROUP_RATES = (0.05, 0.04)  # the baseline's and the method's
+GROUP_SEEDS = 3
 
 
 @dataclass(frozen=True)
@@ -75,7 +85,43 @@ def measure(cases: list[Scenario], trials: int, rng: np.random.Generator) -> np.
     return 100 * counts / trials
 
 
-def main(trials: int) -> None:
+def group_coverage(
+    sizes: list[int], correlation: float, trials: int, rng: np.random.Generator
+) -> np.ndarray:
+    """The % that cover the level, then the gain: with digits as the draws, then with groups."""
+    groups, covered = np.arange(len(sizes)).repeat(sizes), []
+    for _ in range(trials):
+        sides = []
+        for rate in GROUP_RATES:  # each method finds other groups hard
+            chances = np.full(len(sizes), rate)
+            if correlation:
+                weight = 1 / correlation - 1
+                chances = rng.beta(weight * rate, weight * (1 - rate), len(sizes))
+            # Seeds mostly agree on which digits are hard.
+            luck = rng.random((GROUP_SEEDS, len(groups)))
+            luck = np.where(rng.random(len(groups)) < 0.7, luck[0], luck)
+            sides.append(luck < chances[groups])
+        levels = [error_interval(sides[0], groups=ids) for ids in (None, groups)]
+        gains = [paired_gain(*sides, groups=ids)[1] for ids in (None, groups)]
+        covered.append(
+            [low <= GROUP_RATES[0] <= high for low, high in levels]
+            + [low <= GROUP_RATES[0] - GROUP_RATES[1] <= high for low, high in gains]
+        )
+    return 100 * np.mean(covered, axis=0)
+
+
+def print_groups(trials: int) -> None:
+    rng = np.random.default_rng(0)
+    print(f"Coverage of 95% intervals when errors cluster, in {trials} samples each.\n")
+    print("| Groups | Correlation | Level: digits | groups | Gain: digits | groups |")
+    print("|---|---|---|---|---|---|")
+    for (name, sizes), correlation in itertools.product(GROUPS.items(), CORRELATIONS):
+        covered = group_coverage(sizes, correlation, trials, rng)
+        print(f"| {name} | {correlation} |", *(f"{share:.1f} |" for share in covered), flush=True)
+    print()
+
+
+def print_seeds(trials: int) -> None:
     rng = np.random.default_rng(0)
     print(f"Percentages, as means over scenarios of {trials} ties each.")
     print(f"Worst: the tie with most false verdicts, measured afresh on {RETRIALS * trials}.")
@@ -101,4 +147,6 @@ def main(trials: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else TRIALS)
+    count = int(sys.argv[1]) if len(sys.argv) > 1 else TRIALS
+    print_groups(RETRIALS * count)
+    print_seeds(count)
