@@ -1,0 +1,168 @@
+"""What training images look like, and the refusal of a batch that plainly does not.
+
+The thresholds were set with `benchmarks/unlike_images.py`, which measures both kinds of mistake.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from usps_srm.common.errors import UserError
+
+_ADVICE = "If they are as you mean them, predict inside `with usps_srm.unchecked_images():`."
+_UNCHECKED = ContextVar("unchecked", default=os.environ.get("USPS_SRM_UNCHECKED_IMAGES") == "1")
+# A description may leave the machine, so a sketch is blurred, coarse and of several images.
+_SKETCH_SIDE, _FEWEST = 6, 5
+_SAMPLE_PIXELS = 2000 * 16**2
+
+
+class UnlikeImagesError(UserError, ValueError):
+    """A batch of images is not like those that the model was trained on."""
+
+
+@contextmanager
+def unchecked_images() -> Iterator[None]:
+    """Inside this block, no model compares new images with its training images."""
+    token = _UNCHECKED.set(True)
+    try:
+        yield
+    finally:
+        _UNCHECKED.reset(token)
+
+
+@dataclass(frozen=True)
+class Appearance:
+    """A level is a pixel's value on the scale where a typical image runs from 0 to 1."""
+
+    side: int
+    background: float
+    ink: float
+    palest: list[float]  # the usual range of the level of an image's palest pixel
+    boldest: list[float]  # and of its boldest
+    smoothness: float  # the least that is usual
+    inverted: float  # the share of images that look so, as bold letters may
+    sketches: dict[int, list[float]]  # the mean of each class that is large enough
+
+    @classmethod
+    def of(cls, images: np.ndarray, labels: np.ndarray) -> Self | None:
+        """From (n, side, side) pixels on any scale, and classes from 0. None if all are blank."""
+        if not len(rows := _sample(images)):
+            return None
+        images, labels = images[rows].astype(float), labels[rows]
+        ends = np.median([images.min(axis=(1, 2)), images.max(axis=(1, 2))], axis=1).tolist()
+        background, ink = ends[::-1] if is_dark_on_light(images).mean() > 0.5 else ends
+        levels = (images - background) / (ink - background)
+        measures = levels.min(axis=(1, 2)), levels.max(axis=(1, 2)), _smoothness(levels)
+        palest, boldest, smoothness = np.quantile(measures, [0.02, 0.98], 1).T.round(3).tolist()
+        sketches, classes = _sketches(levels), np.flatnonzero(np.bincount(labels) >= _FEWEST)
+        means = {int(c): sketches[labels == c].mean(axis=0).round(3).tolist() for c in classes}
+        inverted = round(float(is_dark_on_light(levels).mean()), 3)
+        return cls(len(images[0]), background, ink, palest, boldest, smoothness[0], inverted, means)
+
+    def check(self, images: np.ndarray, name: str = "X", advice: str = _ADVICE) -> None:
+        """Refuse (n, side, side) pixels, naming each cause."""
+        if not _UNCHECKED.get() and (causes := self.faults(images)):
+            raise UnlikeImagesError(
+                f"{name}: the images are unlike the training images: {'; '.join(causes)}. {advice}"
+            )
+
+    def faults(self, images: np.ndarray) -> list[str]:
+        if not len(images := images[_sample(images)]):
+            return []
+        levels, causes = self._levels(images), []
+        palest, boldest = levels.min(axis=(1, 2)), levels.max(axis=(1, 2))
+        is_off = (palest < self.palest[0] - 0.3) | (palest > self.palest[1] + 0.3)
+        is_off |= (boldest > self.boldest[1] + 0.5) | (boldest < 0.1 * self.boldest[0])
+        if is_off.mean() > 0.5 or (boldest.max() < 0.6 and len(images) >= 8):
+            low, high = sorted((self.background, self.ink))
+            causes.append(
+                f"they are on another scale, from {images.min():.4g} to {images.max():.4g} where "
+                f"a training image runs from {low:.4g} to {high:.4g}"
+            )
+        is_telling = self.inverted ** len(images) < 0.01
+        if is_telling and is_dark_on_light(levels).mean() > max(0.5, 2 * self.inverted):
+            causes.append("they look inverted, with ink and background swapped")
+            levels = -levels
+        is_comparable = self.smoothness > 0.25 and images.shape[1] >= self.side and len(images) > 2
+        if is_comparable and np.median(_smoothness(levels)) < 0.4 * self.smoothness:
+            return [*causes, "their columns look out of order: neighbouring pixels are unrelated"]
+        return causes + self._accidents(levels)[:1]
+
+    def nearest_classes(self, images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of a sample of the images, and the class whose sketch each is most like."""
+        rows = _sample(images) if self.sketches else np.arange(0)
+        nearest = self._distances(self._levels(images[rows])).argmin(axis=1) if len(rows) else rows
+        return rows, np.array(list(self.sketches), int)[nearest]
+
+    def _accidents(self, levels: np.ndarray) -> list[str]:
+        """Those whose undoing brings the images clearly nearer to the classes, the best first."""
+        if not self.sketches:
+            return []
+        given, gains = self._distances(levels).min(axis=1), {}
+        for cause, margin, undone in _undone(levels):
+            ratios = np.log(given / self._distances(undone).min(axis=1))
+            if ratios.clip(-0.7, 0.7).mean() > margin + 0.6 / np.sqrt(len(levels)):
+                gains[float(ratios.mean())] = cause
+        return [gains[gain] for gain in sorted(gains, reverse=True)]
+
+    def _levels(self, images: np.ndarray) -> np.ndarray:
+        return (images.astype(float) - self.background) / (self.ink - self.background)
+
+    def _distances(self, levels: np.ndarray) -> np.ndarray:
+        """(n, classes), squared. The floor keeps ratios of two close matches near 1."""
+        means = np.array(list(self.sketches.values()))
+        return 1.01 - 2 * _sketches(levels) @ means.T + np.square(means).sum(axis=1)
+
+
+def is_dark_on_light(images: np.ndarray) -> np.ndarray:
+    """(n,): whether both an image's corners and its mean are nearer its top than its bottom."""
+    middle = (images.min(axis=(1, 2)).astype(float) + images.max(axis=(1, 2))) / 2
+    corners = np.median(images[:, [0, 0, -1, -1], [0, -1, 0, -1]], axis=1)
+    return (corners > middle) & (images.mean(axis=(1, 2)) > middle)
+
+
+def _undone(levels: np.ndarray) -> Iterator[tuple[str, float, np.ndarray]]:
+    """Each usual accident, the mean log gain that shows it, and the images with it undone."""
+    yield "they look transposed, as when MATLAB or R flattens them by columns", 0.15, levels.mT
+    side, rows = levels.shape[1], levels.reshape(len(levels), -1)
+    for first in (0, 1):
+        cells = [f"{row + first}x{column + first}" for row, column in np.ndindex(side, side)]
+        for names in [str(first + pixel) for pixel in range(side**2)], cells:
+            unsorted = rows[:, np.argsort(np.argsort(names))].reshape(levels.shape)
+            yield "their columns look out of order, as if sorted by name", 0.35, unsorted
+
+
+def _sketches(levels: np.ndarray) -> np.ndarray:
+    """(n, 36), of length 1: the ink, blurred, whatever its contrast, place and size."""
+    ink = levels - levels.min(axis=(1, 2), keepdims=True)
+    ink /= ink.sum(axis=(1, 2), keepdims=True)
+    places = np.linspace(0, 16, ink.shape[1])
+    profiles = np.stack([ink.sum(axis=2), ink.sum(axis=1)])  # (2, n, side)
+    offsets = places - (profiles @ places)[..., None]
+    spreads = np.sqrt((profiles * offsets**2).sum(axis=2)) + 0.3
+    spreads = np.maximum(spreads, 0.55 * spreads.max(axis=0))  # a 1 stays narrow
+    grid, step = np.linspace(-1.5, 1.5, _SKETCH_SIDE, retstep=True)
+    gaps = (offsets / spreads[..., None])[:, :, None] - grid[:, None]
+    down, across = np.exp(-2 * (gaps / step) ** 2)  # each (n, 6, side)
+    sketches = np.sqrt(down @ ink @ across.mT).reshape(len(ink), -1)
+    sketches -= sketches.mean(axis=1, keepdims=True)
+    return sketches / (np.linalg.norm(sketches, axis=1, keepdims=True) + 1e-9)
+
+
+def _smoothness(levels: np.ndarray) -> np.ndarray:
+    """(n,): the correlation of each pixel with the next, down and across."""
+    steps = sum(np.square(np.diff(levels, axis=axis)).mean(axis=(1, 2)) for axis in (1, 2))
+    return 1 - steps / (4 * levels.var(axis=(1, 2)))
+
+
+def _sample(images: np.ndarray) -> np.ndarray:
+    """The rows of up to about 2000 images from all over a batch, without blanks and copies."""
+    count = min(len(images), max(100, _SAMPLE_PIXELS // images.shape[1] ** 2))
+    rows = np.random.default_rng(0).choice(len(images), count, replace=False)
+    rows = rows[images[rows].min(axis=(1, 2)) < images[rows].max(axis=(1, 2))]
+    return np.array(list({images[row].tobytes(): row for row in rows}.values()), int)
