@@ -83,12 +83,17 @@ def main():
     parser.add_argument("--details", action="store_true", help="print each case with a mistake")
     options = parser.parse_args()
     parts, random = halves(options), np.random.default_rng(0)
-    described = {name: Appearance.of(known.images, known.labels) for name, (known, _) in parts.items()}
+    described = {
+        name: Appearance.of(known.images, known.labels) for name, (known, _) in parts.items()
+    }
     shares = defaultdict(list)
     for kind, name, note, images in cases(parts):
         draws = max(1, options.draws // 5) if "one class" in kind else options.draws
         found = [
-            [described[name].faults(images[random.permutation(len(images))[:n]]) for _ in range(draws)]
+            [
+                described[name].faults(images[random.permutation(len(images))[:n]])
+                for _ in range(draws)
+            ]
             for n in SIZES
         ]
         row = [100 * np.mean([bool(causes) for causes in batches]) for batches in found]

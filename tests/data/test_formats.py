@@ -14,8 +14,8 @@ from scipy.sparse import csc_array
 
 from usps_srm.common.errors import UserError
 from usps_srm.data.dataset import decode, fingerprint, load_files
+from usps_srm.data.fellows import idx_fellows
 from usps_srm.data.readers import read_examples, read_images
-from usps_srm.data.readers.binary import idx_fellows
 
 PACKERS = [bytes, gzip.compress, bz2.compress]
 

@@ -18,7 +18,7 @@ _ADVICE = "If they are as you mean them, predict inside `with usps_srm.unchecked
 _UNCHECKED = ContextVar("unchecked", default=os.environ.get("USPS_SRM_UNCHECKED_IMAGES") == "1")
 # A description may leave the machine, so a sketch is blurred, coarse and of several images.
 _SKETCH_SIDE, _FEWEST = 6, 5
-_SAMPLE_PIXELS = 2000 * 16**2
+_SAMPLE = 1000  # images
 
 
 class UnlikeImagesError(UserError, ValueError):
@@ -51,9 +51,10 @@ class Appearance:
     @classmethod
     def of(cls, images: np.ndarray, labels: np.ndarray) -> Self | None:
         """From (n, side, side) pixels on any scale, and classes from 0. None if all are blank."""
-        if not len(rows := _sample(images)):
+        rows, images = _sample(images)
+        if not len(rows):
             return None
-        images, labels = images[rows].astype(float), labels[rows]
+        labels = labels[rows]
         ends = np.median([images.min(axis=(1, 2)), images.max(axis=(1, 2))], axis=1).tolist()
         background, ink = ends[::-1] if is_dark_on_light(images).mean() > 0.5 else ends
         levels = (images - background) / (ink - background)
@@ -72,7 +73,7 @@ class Appearance:
             )
 
     def faults(self, images: np.ndarray) -> list[str]:
-        if not len(images := images[_sample(images)]):
+        if not len(images := _sample(images)[1]):
             return []
         levels, causes = self._levels(images), []
         palest, boldest = levels.min(axis=(1, 2)), levels.max(axis=(1, 2))
@@ -93,11 +94,25 @@ class Appearance:
             return [*causes, "their columns look out of order: neighbouring pixels are unrelated"]
         return causes + self._accidents(levels)[:1]
 
-    def nearest_classes(self, images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rows of a sample of the images, and the class whose sketch each is most like."""
-        rows = _sample(images) if self.sketches else np.arange(0)
-        nearest = self._distances(self._levels(images[rows])).argmin(axis=1) if len(rows) else rows
-        return rows, np.array(list(self.sketches), int)[nearest]
+    def check_labels(self, images: np.ndarray, labels: np.ndarray, name: str, advice: str) -> float:
+        """Refuse labels shifted by some classes. Return the share that the sketches agree with."""
+        rows, images = _sample(images)
+        if len(rows) < 10 or not self.sketches:
+            return np.nan
+        classes, labels = np.array(list(self.sketches)), labels[rows]
+        count = max(classes.max(), labels.max()) + 1
+        shifts = (labels - classes[self._distances(self._levels(images)).argmin(axis=1)]) % count
+        shares = np.bincount(shifts, minlength=count) / len(rows)
+        usual = [np.bincount(shifts[labels == c]).argmax() for c in np.unique(labels)]
+        is_general = usual.count(shares.argmax()) > max(1, 0.7 * count)
+        is_clear = shares.max() - shares[0] > 0.2 + 3 / np.sqrt(len(rows))
+        if is_general and is_clear and not _UNCHECKED.get():
+            raise UnlikeImagesError(
+                f"{name}: the test labels look wrong. {shares.max():.0%} of them are shifted by "
+                f"{min(shares.argmax(), count - shares.argmax())} class(es) from the training "
+                f"class that the image is most like, and only {shares[0]:.0%} agree. {advice}"
+            )
+        return float(shares[0])
 
     def _accidents(self, levels: np.ndarray) -> list[str]:
         """Those whose undoing brings the images clearly nearer to the classes, the best first."""
@@ -111,7 +126,7 @@ class Appearance:
         return [gains[gain] for gain in sorted(gains, reverse=True)]
 
     def _levels(self, images: np.ndarray) -> np.ndarray:
-        return (images.astype(float) - self.background) / (self.ink - self.background)
+        return (images - self.background) / (self.ink - self.background)
 
     def _distances(self, levels: np.ndarray) -> np.ndarray:
         """(n, classes), squared. The floor keeps ratios of two close matches near 1."""
@@ -160,9 +175,10 @@ def _smoothness(levels: np.ndarray) -> np.ndarray:
     return 1 - steps / (4 * levels.var(axis=(1, 2)))
 
 
-def _sample(images: np.ndarray) -> np.ndarray:
-    """The rows of up to about 2000 images from all over a batch, without blanks and copies."""
-    count = min(len(images), max(100, _SAMPLE_PIXELS // images.shape[1] ** 2))
-    rows = np.random.default_rng(0).choice(len(images), count, replace=False)
-    rows = rows[images[rows].min(axis=(1, 2)) < images[rows].max(axis=(1, 2))]
-    return np.array(list({images[row].tobytes(): row for row in rows}.values()), int)
+def _sample(images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows from all over a batch, without blanks and copies, and their images of side <= 64."""
+    rows = np.random.default_rng(0).choice(len(images), min(len(images), _SAMPLE), replace=False)
+    step = -(-images.shape[1] // 64)
+    images = images[rows, ::step, ::step].astype(float)
+    kept = list({image.tobytes(): i for i, image in enumerate(images) if np.ptp(image)}.values())
+    return rows[kept], images[kept]

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from usps_srm.common.errors import UserError
+from usps_srm.data.appearance import Appearance
 from usps_srm.data.classes import check_classes, class_positions, find_classes
 from usps_srm.data.digits import Digits
 from usps_srm.data.examples import Examples
@@ -18,6 +19,8 @@ from usps_srm.data.scale import check_range, settle_range
 
 TEST_SHARE = 0.2
 SPLIT_SEED = 0
+_OVERRIDE = "If the files are as you mean them, set check_images=false (for `check`: --unchecked)."
+_MEND = f"Save both alike; transpose=test or transpose=train turns a transposed file. {_OVERRIDE}"
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Decoded:
     digits: Digits
     pixel_range: PixelRange
     warnings: list[str]
+    appearance: Appearance | None  # on the file's own scale
+    agreement: float  # of the labels with the appearance
 
 
 @dataclass(frozen=True)
@@ -35,18 +40,30 @@ class Dataset:
     pixel_range: PixelRange
     split: str | None  # where the test digits came from, if not from a file given for them
     warnings: list[str]
+    appearance: Appearance | None = None  # of the training file, on its own scale
+    columns: tuple[str, ...] = ()
 
 
 def load_files(
-    train: Path, test: Path | None, pixel_range: PixelRange | None, label_column: str | None = None
+    train: Path,
+    test: Path | None,
+    pixel_range: PixelRange | None,
+    label_column: str | None = None,
+    transpose: str = "none",
 ) -> Dataset:
+    """`transpose` is "none", "train", "test" or "both"."""
+
+    def upright(examples: Examples, part: str) -> Examples:
+        is_turned = transpose in (part, "both")
+        return replace(examples, pixels=examples.pixels.mT) if is_turned else examples
+
     examples = read_examples(train, "train", None, label_column)
     if test is None and not examples.has_test_part:
-        return _assemble(examples, None, pixel_range)
+        return _assemble(upright(examples, "train"), None, pixel_range)
     test_examples = read_examples(test or train, "test", examples, label_column)
     if examples.first_index is None and test_examples.first_index == 0:
         examples = read_examples(train, "train", test_examples, label_column)
-    dataset = _assemble(examples, test_examples, pixel_range)
+    dataset = _assemble(upright(examples, "train"), upright(test_examples, "test"), pixel_range)
     return dataset if test else replace(dataset, split=f"the test part of {train.name}")
 
 
@@ -63,7 +80,18 @@ def decode(examples: Examples, override: PixelRange | None, like: Decoded | None
     classes = like.digits.classes if like else find_classes(examples)
     pixel_range = like.pixel_range if like else settle_range(examples, override)
     labels = class_positions(examples, classes)
+    appearance = like.appearance if like else Appearance.of(examples.pixels, labels)
+    agreement = math.nan
+    if appearance and like:
+        appearance.check(examples.pixels, examples.name, _MEND)
+    if appearance:
+        agreement = appearance.check_labels(examples.pixels, labels, examples.name, _OVERRIDE)
     warnings = examples.warnings + check_range(examples, pixel_range, is_override=bool(override))
+    if like and like.agreement > 0.5 and agreement < like.agreement / 3:
+        warnings.append(
+            f"{examples.name}: THE TEST LABELS LOOK WRONG. {agreement:.0%} of its images are most "
+            f"like the training images of their own class, against {like.agreement:.0%} in training."
+        )
     if like is None:
         warnings += check_classes(examples, labels, classes)
     if like is None and override is None and pixel_range[0] > pixel_range[1]:
@@ -72,9 +100,7 @@ def decode(examples: Examples, override: PixelRange | None, like: Decoded | None
             "To keep them as they are, give pixel_range with the lower value first."
         )
     digits = Digits(to_images(examples.pixels, pixel_range), labels, classes)
-    if like and (change := _likely_change(like.digits, digits)):
-        warnings.append(f"{examples.name}: the images look {change} beside the training images.")
-    return Decoded(digits, pixel_range, warnings)
+    return Decoded(digits, pixel_range, warnings, appearance, agreement)
 
 
 def fingerprint(*parts: Digits) -> str:
@@ -106,16 +132,8 @@ def _assemble(train: Examples, test: Examples | None, override: PixelRange | Non
             f"{len(repeated)} of {len(test_digits)} test images also occur in training, so the "
             f"test error may be too low. The first is {first}."
         )
-    return Dataset(train_digits, test_digits, train.side, decoded.pixel_range, split, warnings)
-
-
-def _likely_change(train: Digits, test: Digits) -> str | None:
-    """What, if undone, brings the test images much nearer to their classes' mean images."""
-    means = np.stack([train.images[train.labels == c].mean(0) for c in range(len(train.classes))])
-    changed = {"transposed": means.mT, "inverted": -means, "transposed and inverted": -means.mT}
-    gaps = {name: np.square(test.images - changed[name][test.labels]).mean() for name in changed}
-    best = min(gaps, key=gaps.__getitem__)
-    return best if gaps[best] < 0.9 * np.square(test.images - means[test.labels]).mean() else None
+    source = train.side, decoded.pixel_range, split, warnings, decoded.appearance, train.columns
+    return Dataset(train_digits, test_digits, *source)
 
 
 def _split_rows(name: str, digits: Digits) -> tuple[np.ndarray, np.ndarray]:

@@ -23,6 +23,8 @@ class Examples:
     has_test_part: bool = False
     first_index: int | None = None  # of a LIBSVM file, if its indices show it
     unit: int = 1  # what the stored values were divided by: 257 brings 16 bits to 0-255
+    columns: tuple[str, ...] = ()  # the pixels' names, if a header gives each its own
+    label_end: str | None = None  # "first" or "last", if no name or option placed the labels
 
     def __len__(self) -> int:
         return len(self.pixels)

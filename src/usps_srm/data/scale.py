@@ -45,13 +45,7 @@ def check_range(examples: Examples, pixel_range: PixelRange, *, is_override: boo
             f"{examples.name}: most images are faint on the scale {spell_range(pixel_range)}. "
             f"Look for a stray large pixel or files on different scales, or {_OVERRIDE}."
         )
-    elif np.median(borders := _border_levels(examples, pixel_range)) > _FAINT:
-        warnings.append(
-            f"{examples.name}: the images' borders are far from the background of the scale "
-            f"{spell_range(pixel_range)}. Training and test images need the same scale and the "
-            f"same background; if that scale is wrong, {_OVERRIDE}."
-        )
-    elif (inverted := borders > _INVERTED).any():
+    elif (inverted := _border_levels(examples, pixel_range) > _INVERTED).any():
         warnings.append(
             f"{inverted.sum()} of {len(examples)} images seem to have ink and background swapped. "
             f"The first is {examples.locate(int(inverted.argmax()))}."
@@ -79,6 +73,5 @@ def _first_outside(examples: Examples, pixel_range: PixelRange) -> str | None:
 
 def _border_levels(examples: Examples, pixel_range: PixelRange) -> np.ndarray:
     """(n,): the median pixel of each image's edges. 0 is background and 1 is full ink."""
-    edges = [examples.pixels[:, [0, -1], :], examples.pixels[:, :, [0, -1]].swapaxes(1, 2)]
-    background, ink = pixel_range
-    return (np.median(np.concatenate(edges, axis=1), axis=(1, 2)) - background) / (ink - background)
+    edges = np.hstack([examples.pixels[:, [0, -1]], examples.pixels.mT[:, [0, -1]]])
+    return (np.median(edges, axis=(1, 2)) - pixel_range[0]) / (pixel_range[1] - pixel_range[0])

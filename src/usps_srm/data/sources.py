@@ -2,36 +2,32 @@
 
 import gzip
 import hashlib
-import io
+import re
 import sys
-import time
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from usps_srm.common.errors import UserError
 from usps_srm.common.storage import replacing
-from usps_srm.data.download import MAX_DOWNLOAD_BYTES, SourceError, download
 
-TOTAL_SECONDS = 50.0  # leaves the workflow time to start and stop within a minute
-PATIENCE_SECONDS = 10.0
+TIMEOUT_SECONDS = 6.0  # of silence. Four stalled sources, tried twice each, take under a minute
 CACHE = Path("resources/usps")
+_LOGIN = re.compile(r"(?<=://)([^/:]*:(?!\d+/).*|[^/]+)@")
+_FAULTS = (OSError, ValueError, EOFError, zlib.error, RuntimeError)  # the last: ~nobody
 
 
 class KnownFile(NamedTuple):
     name: str
     sha256: str  # once decompressed: copies with other gzip bytes are in circulation
-    size: int  # compressed, roughly
 
 
 USPS_FILES = (
-    KnownFile(
-        "zip.train.gz", "abc9f5c75b997cabe66b5d01727d5a681c69298e1641a8d37b55433a52129dc0", 1829071
-    ),
-    KnownFile(
-        "zip.test.gz", "6bde17b4f1cd68e0630cd2751d6495b5795d9165ab2dc4a0be8b7002b732f4cc", 439208
-    ),
+    KnownFile("zip.train.gz", "abc9f5c75b997cabe66b5d01727d5a681c69298e1641a8d37b55433a52129dc0"),
+    KnownFile("zip.test.gz", "6bde17b4f1cd68e0630cd2751d6495b5795d9165ab2dc4a0be8b7002b732f4cc"),
 )
 
 
@@ -43,37 +39,32 @@ def fetch_usps(sources: Sequence[str], cache: Path = CACHE) -> list[bytes]:
 def holds_usps(folder: Path) -> bool:
     try:
         return all(_from_folder(str(folder), file) for file in USPS_FILES)
-    except SourceError:
+    except _FAULTS:
         return False
 
 
-def fetch_files(
-    files: Sequence[KnownFile], sources: Sequence[str], cache: Path, seconds: float = TOTAL_SECONDS
-) -> list[bytes]:
-    deadline = time.monotonic() + seconds
+def without_login(source: str) -> str:
+    """As it may be printed or stored."""
+    return _LOGIN.sub("", source)
+
+
+def fetch_files(files: Sequence[KnownFile], sources: Sequence[str], cache: Path) -> list[bytes]:
     cache = cache.expanduser()
     # The failure's advice, to put the files in the cache, must work with any list of sources.
-    if cache not in (Path(source) for source in sources):
+    if cache not in map(Path, sources):
         sources = [*sources, str(cache)]
-    found: dict[KnownFile, bytes] = {}
-    failures = []
-    for position, source in enumerate(sources):
-        # Stalled servers must leave time for each one after them.
-        share = (deadline - time.monotonic()) / max(1, sum(map(_is_url, sources[position:])))
-        patience = min(PATIENCE_SECONDS, share)
+    found, failures = dict[KnownFile, bytes](), []
+    for source in sources:
         try:
             for file in [file for file in files if file not in found]:
-                if _is_url(source):
-                    bytes_to_go = sum(other.size for other in files if other not in found)
-                    url = f"{source.rstrip('/')}/{file.name}"
-                    found[file] = _verified(download(url, bytes_to_go, patience, deadline), file)
+                if source.lower().startswith(("http://", "https://")):
+                    found[file] = _download(source, file)
                     _keep(cache / file.name, found[file])
                 else:
                     found[file] = _from_folder(source, file)
-        except SourceError as error:
-            failures.append(f"  {source}: {file.name}: {error}")
-        else:
             return [found[file] for file in files]
+        except _FAULTS as error:
+            failures.append(f"  {without_login(source)}: {file.name}: {_root_cause(error)}")
     advice = (
         f"Put {' and '.join(file.name for file in files)} in {cache} by hand and run again, or "
         "run offline on scikit-learn's digits with `--config dataset=digits`."
@@ -81,32 +72,44 @@ def fetch_files(
     raise UserError("\n".join(["Could not get the USPS digits. Tried:", *failures, advice]))
 
 
-def _is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
+def _download(source: str, file: KnownFile) -> bytes:
+    import pooch
+
+    user, _, password = login[1].partition(":") if (login := _LOGIN.search(source)) else ("",) * 3
+    auth = (unquote(user), unquote(password)) if login else None  # apart: pooch logs the URL
+    get = pooch.HTTPDownloader(sys.stderr.isatty(), timeout=TIMEOUT_SECONDS, auth=auth)
+
+    def get_intact(url: str, path: str, fetcher: pooch.Pooch) -> None:
+        get(url, path, fetcher)
+        _verified(Path(path), file)  # pooch's own checksum would be that of the gzip bytes
+
+    with TemporaryDirectory() as scratch:
+        base = without_login(source).rstrip("/") + "/"
+        fetcher = pooch.Pooch(Path(scratch), base, {file.name: None}, retry_if_failed=1)
+        return _verified(Path(fetcher.fetch(file.name, downloader=get_intact)), file)
 
 
 def _from_folder(folder: str, file: KnownFile) -> bytes:
-    try:
-        path = Path(folder.removeprefix("file://")).expanduser() / file.name
-        if not path.exists() and path.with_suffix("").exists():
-            path = path.with_suffix("")  # some browsers unpack what they download
-        with path.open("rb") as stream:
-            return _verified(stream.read(MAX_DOWNLOAD_BYTES), file)
-    except (OSError, RuntimeError) as error:  # RuntimeError: ~name of no such user
-        raise SourceError(getattr(error, "strerror", error)) from error
+    if folder.lower().startswith("file://"):
+        folder = unquote(folder[len("file://") :].removeprefix("localhost"))
+    path = Path(without_login(folder)).expanduser() / file.name
+    is_unpacked = not path.exists() and path.with_suffix("").exists()  # by a browser
+    return _verified(path.with_suffix("") if is_unpacked else path, file)
 
 
-def _verified(payload: bytes, file: KnownFile) -> bytes:
+def _verified(path: Path, file: KnownFile) -> bytes:
     """Gzipped, even if a server or browser unpacked it on the way."""
-    is_gzip = payload.startswith(b"\x1f\x8b")
-    try:
-        stream = gzip.GzipFile(fileobj=io.BytesIO(payload)) if is_gzip else io.BytesIO(payload)
-        content = stream.read(MAX_DOWNLOAD_BYTES)
-    except (EOFError, OSError, zlib.error) as error:
-        raise SourceError("truncated or damaged") from error
-    if hashlib.sha256(content).hexdigest() != file.sha256:
-        raise SourceError("wrong content (the checksum differs)")
-    return payload if is_gzip else gzip.compress(content, compresslevel=6, mtime=0)
+    is_gzip = (payload := path.read_bytes()).startswith(b"\x1f\x8b")
+    with gzip.open(path) if is_gzip else path.open("rb") as stream:
+        if hashlib.sha256(stream.read(1 << 25)).hexdigest() != file.sha256:
+            raise ValueError("wrong content (the checksum differs)")
+    return payload if is_gzip else gzip.compress(payload, compresslevel=6, mtime=0)
+
+
+def _root_cause(error: BaseException) -> str:
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return getattr(error, "strerror", None) or str(error)
 
 
 def _keep(path: Path, payload: bytes) -> None:

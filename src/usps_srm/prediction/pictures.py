@@ -1,16 +1,13 @@
 """Picture files as people make them, as one channel in which ink and paper differ."""
 
-import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from usps_srm.common.errors import UserError
+from usps_srm.data.readers.folder import FORMATS, UNREAD, open_picture
 
-# Named, since Pillow hands some other formats to outside programs.
-FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "PPM", "WEBP")
-UNREAD = (".heic", ".heif", ".avif", ".svg")
 MOST_PIXELS = 64_000_000
 SOLID = 0.75  # of its box: a card fills more, even a round one, and a digit less
 NARROW = 0.5  # of its length: a card is wider
@@ -31,22 +28,9 @@ def is_picture(file: Path) -> bool:
 def load_grey(file: Path) -> np.ndarray:
     """(height, width) uint8, upright. The ink may be the darker or the lighter."""
     try:
-        with (
-            warnings.catch_warnings(action="ignore"),
-            Image.open(file, formats=FORMATS) as stored,
-        ):
-            if stored.width * stored.height > MOST_PIXELS:
-                raise Image.DecompressionBombError
-            if stored.format == "TIFF" and getattr(stored, "is_animated", False):
-                raise UserError(f"{file} has several pages. Save each as a picture of its own.")
-            return to_grey(ImageOps.exif_transpose(stored))
-    except Image.DecompressionBombError as error:
-        raise UserError(f"{file} is over the limit of {MOST_PIXELS:,} pixels.") from error
-    except (OSError, SyntaxError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or "it is truncated, damaged or not a picture"
-        if file.suffix.lower() in UNREAD and file.exists():
-            reason = "we don't read that format. Export it as PNG or JPEG"
-        raise UserError(f"Cannot read {file}: {reason}.") from error
+        return to_grey(open_picture(file, MOST_PIXELS))
+    except OSError as error:
+        raise UserError(f"Cannot read {file}: {error.strerror}.") from error
 
 
 def to_grey(picture: Image.Image) -> np.ndarray:

@@ -1,5 +1,6 @@
 """One reader for each form of data file. The content decides which, never the file's name."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,6 @@ import numpy as np
 from usps_srm.common.errors import UserError
 from usps_srm.data.examples import Examples, Part
 from usps_srm.data.limits import check_size
-from usps_srm.data.readers.arff import ARFF_START, read_arff
 from usps_srm.data.readers.arrays import pair_arrays
 from usps_srm.data.readers.binary import open_arrays
 from usps_srm.data.readers.content import decoding, read_content, refuse_other_forms
@@ -22,11 +22,13 @@ def read_examples(
     """As `read_images`, but the images must have labels."""
     examples = read_images(path, part, like, label_column)
     if not examples.labels:
-        raise UserError(
-            f"{examples.name} has no labels. A table needs a label_column, a folder one subfolder "
-            "for each class, an IDX file such as t10k-images its t10k-labels beside it, and an "
-            "array a second one, as in numpy.savez(FILE, x=images, y=labels)."
+        advice = (
+            "Move its pictures into one subfolder for each class, as in 7/a.png."
+            if isinstance(examples.places[0], str)
+            else "A table needs a column of them, an IDX file such as t10k-images its t10k-labels "
+            "beside it, and an array a second one, as in numpy.savez(FILE, x=images, y=labels)."
         )
+        raise UserError(f"{examples.name} has no labels. {advice}")
     return examples
 
 
@@ -36,8 +38,8 @@ def read_images(
     """Square images on the file's own scale, with their labels if it has any.
 
     They come in the file's order. A folder's are sorted by subfolder and then by name, with 2.png
-    before 10.png. `part` picks from a file that holds both. A sparse file is laid out `like` its
-    fellow. `label_column` is "first", "last" or a name, and only tables use it.
+    before 10.png. `part` picks from a file that holds both. A sparse file, or a table with the
+    same columns, is laid out `like` its fellow. A table's `label_column` is first, last or a name.
     """
     path = path.expanduser()
     try:
@@ -49,6 +51,10 @@ def read_images(
     check_size(found.name, len(found), found.side**2)
     if not (finite := np.isfinite(found.pixels).all(axis=(1, 2))).all():
         raise UserError(f"{found.locate(int(finite.argmin()))}: a pixel is missing or not finite.")
+    if like and found.columns != like.columns and {*found.columns} == {*like.columns}:
+        order = np.argsort(found.columns)[np.argsort(np.argsort(like.columns))]
+        pixels = found.pixels.reshape(len(found), -1)[:, order].reshape(found.pixels.shape)
+        return replace(found, pixels=pixels, columns=like.columns)
     return found
 
 
@@ -59,8 +65,6 @@ def _read_file(path: Path, part: Part, like: Examples | None, label_column: str 
         if opened := open_arrays(path, content):
             return pair_arrays(name, *opened, part)
     refuse_other_forms(name, content)
-    if ARFF_START.match(content):
-        return read_arff(name, content, part, label_column)
     if LIBSVM_ROW.search(content, endpos=1 << 18):
         return read_libsvm(name, content, like)
-    return read_table(name, content, part, label_column)
+    return read_table(name, content, part, like, label_column)

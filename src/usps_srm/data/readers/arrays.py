@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from usps_srm.common.errors import UserError
-from usps_srm.data.examples import Examples, Part
+from usps_srm.data.examples import Examples, Part, is_square
 from usps_srm.data.limits import MAX_IMAGES, check_limit, check_size
 from usps_srm.data.numerals import is_missing
 from usps_srm.data.pixels import as_squares
@@ -23,8 +23,17 @@ _POSITIONAL = {"arr_0": "images", "arr_1": "labels"}  # from np.savez(file, imag
 
 def pair_arrays(name: str, form: str, arrays: Arrays, part: Part) -> Examples:
     parts = _find_parts(name, arrays)
-    has_both = {"train", "test"} <= parts.keys()
-    keys = parts.get(part) or parts.get("") or next(iter(parts.values()))
+    training, test = parts.get("train") or parts.get(""), parts.get("test", [])
+    has_both = training is not None and len(test) == 2
+    keys = (test if part == "test" else training) or training or test
+    used = [*(training or []), *test] if has_both or part == "test" else keys
+    unused = [key for key in _twins(arrays, keys[0]) if key not in used]
+    if unused and len(keys) < 2:
+        raise UserError(
+            f"{name} has several arrays of images ({', '.join([keys[0], *unused])}) and no labels, "
+            "as if one for each class. Stack them into one array, beside an array of their labels."
+        )
+    notes = [f"{name}: left out the images in {', '.join(unused)}."] if unused else []
     name = f"{name} ({part} part)" if has_both else name
     pixels, labels = arrays[keys[0]], []
     count = pixels.shape[0]
@@ -42,7 +51,7 @@ def pair_arrays(name: str, form: str, arrays: Arrays, part: Part) -> Examples:
     pixels = _loaded(pixels) if pixels.shape[0] == count else np.moveaxis(_loaded(pixels), -1, 0)
     pixels = as_squares(name, pixels if pixels.dtype == np.uint8 else pixels.astype(np.float32))
     form = f"{form} arrays {' and '.join(keys)}"
-    return Examples(name, form, pixels, labels, range(1, count + 1), has_test_part=has_both)
+    return Examples(name, form, pixels, labels, range(1, count + 1), notes, has_test_part=has_both)
 
 
 def as_labels(name: str, array: np.ndarray) -> list[str]:
@@ -100,5 +109,19 @@ def _by_shape(arrays: Arrays, words: dict[str, set[str]]) -> list[str]:
     images = max(shapes, key=lambda key: math.prod(shapes[key]))
     others, shape = [key for key in shapes if key != images and shapes[key]], shapes[images]
     fitting = [key for key in others if {*shape[:1], *shape[-1:]} - {1} & {*shapes[key]}]
+    fitting = [key for key in fitting if key not in _twins(arrays, images)]
     labels = [key for key in others if words[key] & _LABEL_WORDS] or fitting
     return [images, *labels] if sum(length > 1 for length in shape[1:]) else []
+
+
+def _twins(arrays: Arrays, images: str) -> list[str]:
+    """The other arrays that hold images of the same size."""
+    ends = slice(1, None), slice(-1)  # images are counted along the first axis or the last
+    shape = np.shape(arrays[images])
+    return [
+        key
+        for key, array in arrays.items()
+        if key != images and sum(length > 1 for length in np.shape(array)) > 1
+        if any(array.shape[end] == shape[end] and is_square(math.prod(shape[end])) for end in ends)
+        if not any(is_one_hot(turned) for turned in (_loaded(array), _loaded(array).T))
+    ]

@@ -1,6 +1,5 @@
 """The named arrays in a NumPy, HDF5, MATLAB or IDX file."""
 
-import difflib
 import io
 import math
 import re
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from usps_srm.common.errors import UserError
+from usps_srm.data.fellows import idx_fellows
 from usps_srm.data.limits import check_bytes
 from usps_srm.data.readers.content import ZIP_MAGIC, decoding, read_content
 
@@ -18,8 +18,6 @@ Arrays = Mapping[str, Any]  # each has a shape, and may not be in memory yet
 
 _IDX_MAGIC = re.compile(rb"\0\0[\x08\x09\x0b-\x0e][\x01-\x04]")  # the type, and the number of axes
 _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
-_IDX_LABELS = re.compile(r"labels?|lbls?|targets?|idx1|(?<![a-z])y(?![a-z])")
-_IDX_OTHER = re.compile(r"images?|imgs?|data|idx\d?|(?<![a-z])x(?![a-z])|ubyte|gz|bz2|xz|zip|[\W_]")
 
 
 def open_arrays(path: Path, content: bytes) -> tuple[str, Arrays] | None:
@@ -33,19 +31,6 @@ def open_arrays(path: Path, content: bytes) -> tuple[str, Arrays] | None:
     if content[124:128] in (b"\0\x01IM", b"\x01\0MI"):
         return "MATLAB", _matlab_arrays(str(path), content)
     return ("IDX", _idx_arrays(path, content)) if _IDX_MAGIC.match(content) else None
-
-
-def idx_fellows(path: Path) -> list[Path]:
-    """The files whose names pair with this one's, as images with labels. The likest is first."""
-
-    def parts(name: str) -> tuple[str, bool]:
-        rest, label_words = _IDX_LABELS.subn("", name.lower())
-        return _IDX_OTHER.sub("", rest), label_words > 0
-
-    stem, is_labels = parts(path.name)
-    names = [f.name for f in path.parent.glob("*") if parts(f.name) == (stem, not is_labels)]
-    ranked = difflib.get_close_matches(path.name, names, n=9, cutoff=0)
-    return [file for file in map(path.with_name, ranked) if file.is_file()]
 
 
 def _idx_arrays(path: Path, content: bytes) -> Arrays:
@@ -72,7 +57,15 @@ def _hdf5_arrays(name: str, content: bytes) -> Arrays:
     if not content.startswith(b"MATLAB"):
         return arrays
     check_bytes(name, sum(array.nbytes for array in arrays.values()))
-    return {key: array[...].T for key, array in arrays.items()}  # 7.3 stores the axes reversed
+    return {key: _from_matlab_7_3(array) for key, array in arrays.items()}
+
+
+def _from_matlab_7_3(stored: Any) -> np.ndarray:
+    """It reverses the axes, and holds text as codes: a row a label, or one row of them all."""
+    if stored.attrs.get("MATLAB_class") not in (b"char", "char"):
+        return stored[...].T
+    rows = stored[...] if stored.shape[-1] == 1 else stored[...].T
+    return np.array(["".join(map(chr, row)).strip() for row in rows])
 
 
 def _matlab_arrays(name: str, content: bytes) -> Arrays:

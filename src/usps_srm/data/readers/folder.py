@@ -1,6 +1,7 @@
 """A folder of images, with one subfolder for each class if they have labels."""
 
 import re
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,9 @@ from usps_srm.data.pixels import resize
 from usps_srm.data.readers.content import decoding
 
 # Named, since Pillow hands some other formats to outside programs.
-_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "PPM", "WEBP")
-_SUFFIXES = {suffix for suffix, form in Image.registered_extensions().items() if form in _FORMATS}
+FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "PPM", "WEBP")
+UNREAD = (".heic", ".heif", ".avif", ".svg")
+_SUFFIXES = {suffix for suffix, form in Image.registered_extensions().items() if form in FORMATS}
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
@@ -33,41 +35,52 @@ def read_folder(folder: Path) -> Examples:
             f"{folder}: skipped {len(skipped)} entries that are not images in a class's "
             f"subfolder, or hold no images, such as {skipped[0]}."
         )
-    sides, units = map(set, zip(*map(_side_and_unit, files), strict=True))
+    greys, sides, units = [], set[int](), set[int]()
+    for file in files:
+        image = open_picture(file, MAX_SIDE**2)
+        if image.width != image.height or image.width < 2:
+            raise UserError(
+                f"{file} is {image.width}x{image.height}, not a square. Crop or pad it."
+            )
+        sides.add(image.width)
+        units.add(257 if image.mode.startswith("I") else 1)
+        is_resized = len(sides) > 1 or len(files) * image.width**2 > MAX_PIXELS
+        greys.append(resize(_grey(image)) if is_resized else _grey(image))
     form = "a folder of images" + (", from 16 bits to 0-255" if 257 in units else "")
-    if len(sides) == 1 and len(files) * max(sides) ** 2 <= MAX_PIXELS:
-        pixels = np.stack([_grey(file) for file in files])
-    else:
-        pixels = np.stack([resize(_grey(file)) for file in files])
-        form += f" of side {min(sides)} to {max(sides)}, each resized as it was read"
+    form += f" of side {min(sides)} to {max(sides)}, each resized as it was read" * is_resized
+    pixels = np.stack([resize(grey) if is_resized else grey for grey in greys])
     places = [file.relative_to(folder).as_posix() for file in files]
     return Examples(str(folder), form, pixels, labels, places, notes, unit=min(units))
 
 
-def _listing(folder: Path) -> list[Path]:
-    """Visible entries, with 2.png before 10.png."""
-
-    def natural_order(path: Path) -> tuple[str, str]:
-        return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), path.name), path.name
-
-    visible = (entry for entry in folder.iterdir() if not entry.name.startswith("."))
-    return sorted((e for e in visible if e.name.lower() not in _CLUTTER), key=natural_order)
-
-
-def _side_and_unit(file: Path) -> tuple[int, int]:
-    with decoding(str(file)), Image.open(file, formats=_FORMATS) as image:
-        if getattr(image, "is_animated", False) and image.format != "MPO":  # a phone's JPEG
+def open_picture(file: Path, most_pixels: int) -> Image.Image:
+    """Upright, as its EXIF tag says."""
+    # Given a path, Pillow maps an uncompressed TIFF into memory and scrambles one that is turned.
+    with file.open("rb") as stream, decoding(str(file)), warnings.catch_warnings(action="ignore"):
+        if stream.peek(8)[4:8] == b"ftyp" or file.suffix.lower() in UNREAD:
+            raise UserError(f"{file} is HEIC, AVIF or SVG. Export it as PNG or JPEG.")
+        stored = Image.open(stream, formats=FORMATS)
+        check_limit(str(file), stored.width * stored.height, most_pixels, "pixels")
+        if getattr(stored, "is_animated", False) and stored.format != "MPO":  # a phone's JPEG
             raise UserError(f"{file} has several pages or frames. Save each as a file of its own.")
-    check_limit(str(file), max(image.size), MAX_SIDE, "pixels a side")
-    if image.width != image.height or image.width < 2:
-        raise UserError(f"{file} is {image.width}x{image.height}, not a square. Crop or pad it.")
-    return image.width, 257 if image.mode.startswith("I") else 1
-
-
-def _grey(file: Path) -> np.ndarray:
-    """(s, s), from 0 to 255 unless the image itself holds floats."""
-    with decoding(str(file)), Image.open(file, formats=_FORMATS) as stored:
         image = ImageOps.exif_transpose(stored)
+        return image.convert("RGB") if image.mode == "LAB" else image
+
+
+def natural_order(name: str) -> tuple[str, str]:
+    """2.png before 10.png."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), name), name
+
+
+def _listing(folder: Path) -> list[Path]:
+    names = (
+        e.name for e in folder.iterdir() if e.name[0] != "." and e.name.lower() not in _CLUTTER
+    )
+    return [folder / name for name in sorted(names, key=natural_order)]
+
+
+def _grey(image: Image.Image) -> np.ndarray:
+    """(s, s), from 0 to 255 unless the image itself holds floats."""
     if image.mode == "F":
         return np.asarray(image)
     if image.mode.startswith("I"):  # 16 bits, which convert("L") would clip

@@ -15,7 +15,6 @@ from usps_srm.data.readers.content import FORMS
 
 LABEL_NAMES = ("label", "labels", "class", "target", "digit", "y")  # in order of precedence
 _ROW_NUMBER_NAME = re.compile(r"unnamed: ?\d+(\.\d+)?|index|id|row|rownames?|\.\.\.1|#")
-_NUMBERED_NAME = re.compile(r"(\D*)([0-9]{1,9})")
 
 Columns = list[list[str]]
 Assignment = tuple[list[int], list[int]]  # the columns of the labels, and of the pixels
@@ -27,7 +26,8 @@ class Layout:
     header: list[str] | None
     width: int
     labels: list[int]  # none, one, or one for each class
-    is_assumed: bool  # that the labels come first
+    columns: tuple[str, ...]  # the pixels' names, if each has its own
+    unplaced: list[int]  # the label's and the pixels' columns, if the label may be at either end
     pixels: list[int]
     side: int
 
@@ -56,14 +56,18 @@ def find_layout(name: str, sample: list[Row], label_column: str | None) -> Layou
         labels, pixels = _around_name(names.index(label_name), kept, names, columns)
     else:
         labels, pixels = _by_position(kept, columns, is_last=told == "last")
-    advice = "Besides the pixels, a row holds a label, or one-hot ones, and at most a row number."
+    advice = "Besides the pixels, a row holds a label, or one-hot ones, and at most a row number. "
+    advice += "For features that are not pixels, use the classifiers in usps_srm.estimators."
+    ordered = _in_numbered_order(pixels, names)
+    own_names = tuple(dict.fromkeys(names[i] for i in ordered))
     return Layout(
         first_row=sample[start - 1].number + 1 if start else 1,
         header=header.cells if header else None,
         width=len(names),
         labels=labels,
-        is_assumed=len(labels) == 1 and not (told or label_name),
-        pixels=_in_numbered_order(pixels, names),
+        columns=own_names if len(own_names) == len(pixels) else (),
+        unplaced=labels + pixels if len(labels) == 1 and not (told or label_name) else [],
+        pixels=ordered,
         side=square_side(f"{name}, row {body[0].number}", len(pixels), advice),
     )
 
@@ -108,7 +112,8 @@ def _column_names(header: Row | None, width: int) -> list[str]:
 def _without_row_numbers(names: list[str], columns: Columns) -> list[int]:
     kept = [i for i, column in enumerate(columns) if names[i] or any(map(str.strip, column))]
     kept = [i for i in kept if not _ROW_NUMBER_NAME.fullmatch(names[i])]
-    has_spare = kept and not (is_square(len(kept)) or is_square(len(kept) - 1))
+    may_be_labels = is_square(len(kept) - 1) and not _identifies_rows(columns[kept[0]])
+    has_spare = kept and not (is_square(len(kept)) or may_be_labels)
     # pandas's index has no heading, and its values repeat after a concat.
     return kept[1:] if has_spare and any(names) and not names[kept[0]] else kept
 
@@ -143,8 +148,10 @@ def _identifies_rows(column: list[str]) -> bool:
 
 
 def _in_numbered_order(pixels: list[int], names: list[str]) -> list[int]:
-    """Tools that sort columns by name put pixel10 before pixel2."""
-    matches = {i: match for i in pixels if (match := _NUMBERED_NAME.fullmatch(names[i]))}
-    if len(matches) < len(pixels) or len({match[1] for match in matches.values()}) > 1:
-        return pixels
-    return sorted(pixels, key=lambda i: int(matches[i][2]))
+    """Tools that sort columns by name put pixel10 before pixel2, and 10x1 before 2x1."""
+    own = [names[i] for i in pixels]
+    numbers = {i: [int(n) for n in re.findall("[0-9]{1,9}", names[i])] for i in pixels}
+    is_one_pattern = len({re.sub("[0-9]+", "0", name) for name in own}) == 1
+    # Two numbers may be row and column or the reverse, so a file's own order of them stands.
+    is_known = is_one_pattern and (len(numbers[pixels[0]]) == 1 or own == sorted(own))
+    return sorted(pixels, key=numbers.__getitem__) if is_known else pixels
