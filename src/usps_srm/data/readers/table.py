@@ -98,18 +98,16 @@ def _label_end(rows: Iterator[Row], layout: Layout, part: Part) -> str | None:
     """The one end that can be labels. The other is a corner of the image."""
     columns = [layout.unplaced[i] for i in (0, 1, -1, -2, layout.side, -layout.side - 1)]
     values = np.array([[parse_number(row.cells[i]) for i in columns] for row in rows], float).T
-    edges = np.nan_to_num(values[4:])  # pixels at or beside the other two corners, either way
-    low, high = np.quantile(edges, [0.05, 0.95])
+    low, paper, high = np.quantile(np.nan_to_num(values[4:]), [0.05, 0.5, 0.95])  # other corners
+    grain = min(paper - low, high - paper)
 
-    def rank(end: np.ndarray, beside: np.ndarray) -> int:
-        if np.isnan(end).mean() > 0.5:
-            return 3  # text
-        is_blank = (np.fmin(low, beside) <= end) & (end <= np.fmax(high, beside))
-        # A test file may hold one class, so there a constant column can be labels.
-        if (end % 1 > 0).any() or (part == "train" and is_blank.all() and not np.ptp(end)):
-            return 0
-        return 1 if is_blank.mean() > 2 / 3 else 2
+    def as_corner(end: np.ndarray, beside: np.ndarray) -> float:
+        """The share of rows in which it is blank, or between blank and the pixel beside it."""
+        fits = (np.fmin(paper - grain, beside) <= end) & (end <= np.fmax(paper + grain, beside))
+        is_constant = part == "train" and fits.all() and not np.ptp(end)  # a test file: one class
+        is_text, is_pixel = np.isnan(end).mean() > 0.5, is_constant or (end % 1 > 0).any()
+        return -1 if is_text else 2 if is_pixel else fits.mean()
 
-    first, last = rank(*values[:2]), rank(*values[2:4])
-    is_numbered = (values[0] == np.arange(len(values[0]))).all() and part == "test"
-    return "last" if last > first else "first" if first > last or is_numbered else None
+    lead = as_corner(*values[2:4]) - as_corner(*values[:2])
+    is_numbered = part == "test" and (values[0] == np.arange(len(values[0]))).all()
+    return "last" if lead < -1 / 3 else "first" if lead > 1 / 3 or is_numbered else None
