@@ -8,6 +8,7 @@ training digits. `--test` draws from USPS's test digits instead, which nothing i
 
 import argparse
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from tabulate import tabulate
 
 from usps_srm.data.appearance import Appearance
 from usps_srm.data.dataset import decode
+from usps_srm.data.digits import Digits
 from usps_srm.data.readers import read_examples
 
 SIZES = (1, 3, 10, 30, 100)
@@ -22,7 +24,7 @@ NAMES = [f"p{i}" for i in range(256)]
 CELLS = [f"{row}x{column}" for row in range(1, 17) for column in range(1, 17)]
 
 
-def reordered(order):
+def reordered(order: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     return lambda images: images.reshape(-1, 256)[:, order].reshape(images.shape)
 
 
@@ -38,11 +40,11 @@ FAULTS = {
 }
 
 
-def load(path, label_column=None):
+def load(path: Path, label_column: str | None = None) -> Digits:
     return decode(read_examples(path, "train", label_column=label_column), None).digits
 
 
-def halves(options):
+def halves(options: argparse.Namespace) -> dict[str, list[Digits]]:
     files = {
         "USPS": (options.usps / "zip.train.gz", None),
         "MNIST": (options.mnist / "t10k-images-idx3-ubyte.gz", None),
@@ -59,7 +61,7 @@ def halves(options):
     return parts
 
 
-def cases(parts):
+def cases(parts: dict[str, list[Digits]]) -> Iterator[tuple[str, str, str, np.ndarray]]:
     """The kind of batch, the described set, a note, and the images to draw from."""
     for name, (_, new) in parts.items():
         for other, (_, theirs) in parts.items():
@@ -74,7 +76,7 @@ def cases(parts):
             yield f"Faulty: {fault}", name, "", change(new.images)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for folder in ("usps", "mnist", "public"):
         parser.add_argument(folder, type=Path)

@@ -6,6 +6,8 @@ train: null
 test: null
 pixel_range: null
 label_column: null
+transpose: none
+check_images: true
 split: official
 train_size: null
 name: null

@@ -16,6 +16,7 @@ from usps_srm.common.errors import UserError
 from usps_srm.data.dataset import decode, fingerprint, load_files
 from usps_srm.data.fellows import idx_fellows
 from usps_srm.data.readers import read_examples, read_images
+from usps_srm.data.readers.folder import open_picture
 
 PACKERS = [bytes, gzip.compress, bz2.compress]
 
@@ -92,6 +93,7 @@ LAYOUTS = {
     "sparse": lambda x, y: {"X": csc_array(x.astype(float)), "Y": y},
     "struct": lambda x, y: {"set": {"images": x, "labels": y, "writers": y[::-1]}},
     "cells of text": lambda x, y: {"X": x, "y": y.astype(str).astype(object), "about": "digits"},
+    "a test part": lambda x, y: {"X": x, "y": y, "Xtest": x[:4], "ytest": y[:4]},
     "both parts": lambda x, y: {"Xtr": x, "Ytr": y, "Xte": x[:4], "Yte": y[:4]},
 }
 
@@ -102,7 +104,7 @@ def test_matlab(layout, sample, plain, tmp_path):
         savemat(file := io.BytesIO(), LAYOUTS[layout](*sample), do_compression=pack is bytes)
         (tmp_path / "mine").write_bytes(pack(file.getvalue()))
         assert print_of(tmp_path / "mine") == plain
-    assert read_images(tmp_path / "mine").has_test_part == (layout == "both parts")
+    assert read_images(tmp_path / "mine").has_test_part == ("part" in layout)
 
 
 @pytest.mark.parametrize("layout", ["usual names", "an image a column", "an image a page"])
@@ -113,6 +115,44 @@ def test_matlab_7_3_is_hdf5_with_reversed_axes(layout, sample, plain, tmp_path):
     with (tmp_path / "mine").open("r+b") as file:
         file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\x02IM")
     assert print_of(tmp_path / "mine") == plain
+
+
+@pytest.mark.parametrize("shape", [(1, 12), (12, 1)])
+def test_matlab_7_3_characters_are_text(shape, sample, tmp_path):
+    with h5py.File(tmp_path / "mine", "w", userblock_size=512) as file:
+        file["X"], file["y"] = sample[0].T, np.reshape([*b"678" * 4], shape).astype(np.uint16)
+        file["y"].attrs["MATLAB_class"] = np.bytes_("char")
+    with (tmp_path / "mine").open("r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\x02IM")
+    assert read_examples(tmp_path / "mine", "train").labels == [*"678" * 4]
+
+
+def test_no_array_of_images_is_dropped_silently(sample, tmp_path):
+    (x, y), file = sample, tmp_path / "mine.npz"
+    np.savez(file, X=x[:6], y=y[:6], Xtest=x[6:9], ytest=y[6:9], Xval=x[9:], yval=y[9:])
+    data = load_files(file, None, None)
+    assert (len(data.train), len(data.test)) == (6, 3)
+    assert "left out the images in Xval" in data.warnings[0]
+    np.savez(file, X=x[:9], y=[0, 0, 0, 0, 1, 1, 1, 1, 1], Xtest=x[9:])
+    assert "left out the images in Xtest" in load_files(file, None, None).warnings[0]
+    np.savez(file, zeros=x[:5].T, ones=x[5:].T)
+    with pytest.raises(UserError, match=r"several arrays of images \(ones, zeros\)"):
+        read_images(file)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGBA"])
+@pytest.mark.parametrize(("orientation", "turns"), [(6, -1), (8, 1)])
+def test_an_oblong_tiff_is_turned_by_its_tag(mode, orientation, turns, tmp_path):
+    grey = np.arange(60, dtype=np.uint8).reshape(6, 10)
+    Image.fromarray(grey).convert(mode).save(tmp_path / "a.tif", tiffinfo={274: orientation})
+    found = open_picture(tmp_path / "a.tif", 100).convert("L")
+    np.testing.assert_array_equal(found, np.rot90(grey, turns))
+
+
+def test_a_lab_tiff_is_read_by_its_lightness(tmp_path):
+    lightness, neutral = Image.fromarray(255 * np.eye(8, dtype="u1")), Image.new("L", (8, 8), 128)
+    Image.merge("LAB", [lightness, neutral, neutral]).save(tmp_path / "a.tif")
+    np.testing.assert_allclose(read_images(tmp_path).pixels[0], 255 * np.eye(8), atol=2)
 
 
 def arff(sample, label="class {0,1,2}", is_first=False, is_sparse=False, quote=""):
@@ -212,6 +252,9 @@ def public(usps_folder):
     [
         ("semeion-5-and-7.csv", "last", 317, 16, "57"),
         ("semeion-5-and-7.csv", "p256", 317, 16, "57"),
+        ("semeion-5-and-7.csv", None, 317, 16, "57"),
+        ("optdigits.tes", None, 1797, 8, "0123456789"),
+        ("own_test_part.mat", None, 130, 16, [*"123456789", "10"]),
         ("optdigits.tes", "last", 1797, 8, "0123456789"),
         ("optdigits.arff.gz", None, 3823, 8, "0123456789"),
         ("t10k-images-idx3-ubyte.gz", None, 400, 28, "0123456789"),
@@ -228,8 +271,7 @@ def test_published_files(file, label_column, count, side, classes, public):
 @pytest.mark.parametrize(
     ("file", "cause"),
     [
-        ("semeion-5-and-7.csv", "label_column"),
-        ("optdigits.tes", "label_column"),
+        ("one-array-a-class.mat", "several arrays of images.*one for each class"),
         ("no-labels.csv", "has no labels"),
         ("zip.test.RData", "a form that we don't read.*MATLAB"),
         ("usps.t.bz2", "version https://git-lfs.github.com/spec/v1"),

@@ -8,6 +8,7 @@ from sklearn.datasets import load_digits
 from usps_srm.common.errors import UserError
 from usps_srm.data.dataset import load_files
 from usps_srm.data.describe import describe
+from usps_srm.data.pixels import to_images
 from usps_srm.data.readers import read_examples
 
 DIGITS = load_digits()
@@ -66,17 +67,20 @@ def test_a_name_picks_among_columns_of_labels(sample, tmp_path):
         describe(tmp_path / "mine", None, "foot")
 
 
-@pytest.mark.parametrize(
-    ("change", "warning"),
-    [
-        (lambda images: images, None),
-        (lambda images: images.mT, "look transposed beside"),
-        (lambda images: 16 - images, "look inverted beside"),
-        (lambda images: 16 - images.mT, "look transposed and inverted beside"),
-    ],
-)
-def test_test_images_are_compared_with_the_training_images(change, warning, tmp_path):
-    np.savez(tmp_path / "a.npz", x=DIGITS.images[:300], y=DIGITS.target[:300])
-    np.savez(tmp_path / "b.npz", x=change(DIGITS.images[-50:]), y=DIGITS.target[-50:])
-    warnings = load_files(tmp_path / "a.npz", tmp_path / "b.npz", None).warnings
-    assert warning in warnings[-1] if warning else not warnings
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("other_end", [[0] * 6, [0, 0.5, 1, 0.25, 1, 1]])
+def test_an_end_that_is_constant_or_holds_fractions_is_a_pixel(order, other_end, tmp_path):
+    labels, inner = [0, 0, 0, 0, 0, 1], np.eye(6, 15, 5)
+    np.savetxt(tmp_path / "mine", np.column_stack([labels, inner, other_end][::order]), "%g")
+    assert read_examples(tmp_path / "mine", "train").labels == [*"000001"]
+
+
+def test_a_test_table_that_cannot_tell_follows_the_training_table(tmp_path):
+    table = np.column_stack([DIGITS.data, DIGITS.target])
+    np.savetxt(tmp_path / "train", table[:100], "%d")
+    np.savetxt(tmp_path / "test", table[100:][DIGITS.target[100:] == 0][:5], "%d")
+    with pytest.raises(UserError, match="either end"):
+        read_examples(tmp_path / "test", "test")
+    test = load_files(tmp_path / "train", tmp_path / "test", None).test
+    expected = to_images(DIGITS.data[100:][DIGITS.target[100:] == 0][:5], (0, 16))
+    np.testing.assert_array_equal(test.images, expected)

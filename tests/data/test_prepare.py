@@ -12,9 +12,9 @@ from usps_srm.data.pixels import to_images
 from usps_srm.workflow.jobs import prepare
 
 
-def run(folder, train=None, test=None, pixel_range=None, dataset="mine"):
+def run(folder, train=None, test=None, pixel_range=None, dataset="mine", **options):
     outputs = [folder / name for name in ("train.npz", "images.npz", "labels.npz", "summary.json")]
-    prepare.run(dataset, (train, test), pixel_range, "official", None, *outputs)
+    prepare.run(dataset, (train, test), pixel_range, "official", None, *outputs, **options)
     readers = Digits.load, load_test_images, load_test_labels, read_record
     return [read(path) for read, path in zip(readers, outputs, strict=True)]
 
@@ -86,18 +86,13 @@ def test_only_the_labels_file_depends_on_test_labels(sample, tmp_path):
 def test_the_training_file_settles_the_scale(sample, tmp_path):
     x, y = sample
     bright, dim = save(tmp_path / "bright", x, y), save(tmp_path / "dim", x / 255, y)
-    _, images, _, summary = run(tmp_path, bright, dim)
-    assert images.max() < -0.99
-    assert "faint" in summary["warnings"][0]
-    with pytest.raises(UserError, match=r"bright, row 1: the pixel \d+ is outside 0 to 1"):
-        run(tmp_path, dim, bright)
-    assert "clipped" in run(tmp_path, dim, bright, [0, 1])[3]["warnings"][0]
-
-
-def test_test_images_on_another_background_are_pointed_out(sample, tmp_path):
-    x, y = sample
-    summary = run(tmp_path, save(tmp_path / "a", x, y), save(tmp_path / "b", 255 - x, y))[3]
-    assert "same background" in summary["warnings"][0]
+    with pytest.raises(UserError, match=r"from 0 to 1 where a training image runs from 0 to 255"):
+        run(tmp_path, bright, dim)
+    assert run(tmp_path, bright, dim, check_images=False)[1].max() < -0.99
+    stray = save(tmp_path / "stray", np.r_[x[:1] / 100, x[1:] / 255], y)
+    with pytest.raises(UserError, match=r"stray, row 1: the pixel [\d.]+ is outside 0 to 1"):
+        run(tmp_path, dim, stray)
+    assert "clipped" in run(tmp_path, dim, stray, [0, 1])[3]["warnings"][0]
 
 
 def test_repeated_rows_are_pointed_out(sample, tmp_path, capsys):

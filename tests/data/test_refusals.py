@@ -63,9 +63,10 @@ FAULTS = {
     "row 7: a row of totals": GOOD + b"Total,1,1,1,1\n",
     "row 7: the pixel 300 is outside.*pixel_range": GOOD + b"1,0,0,300,0\n",
     "row 1: 5 pixels do not make a square": b"1,0,0,0,0,1\n2,0,0,1,0,0\n" * 2,
+    "30 pixels.*not pixels.*usps_srm.estimators": (b"1" + b",0.5" * 30 + b"\n") * 3,
     "has no labels": b"0,0,0,1\n0,0,1,0\n",
     "only one class": GOOD.replace(b"\n2,", b"\n1,"),
-    "last column looks like the label": b"0,9,0,0,1\n0,0,9,0,2\n" * 5 + b"9,0,0,0,1\n",
+    "either end.*label_column": b"1,0,0,0,2\n2,0,0,0,1\n" * 5,
     "row 3: not LIBSVM": SVM + b"1 1:-1 2:x\n",
     "row 3: the last row is cut short": SVM + b"1 1:-1 2:1",
     "row 1: 3 pixels do not make a square": SVM.replace(b" 4:-1", b""),
@@ -109,6 +110,14 @@ def test_folders(tmp_path):
     picture = tmp_path / "7" / "a.png"
     picture.parent.mkdir()
     with pytest.raises(UserError, match="one subfolder for each class"):
+        describe(tmp_path)
+    picture.write_bytes(b"\0\0\0\x18ftypheic")
+    with pytest.raises(UserError, match=r"a\.png is HEIC.*Export"):
+        describe(tmp_path)
+    Image.new("L", (16, 16)).save(picture)
+    with pytest.raises(UserError, match="Move its pictures into one subfolder for each"):
+        describe(picture.parent)
+    with pytest.raises(UserError, match=r"one class.*Give each class a subfolder"):
         describe(tmp_path)
     Image.new("L", (16, 20)).save(picture)
     with pytest.raises(UserError, match=r"a\.png is 16x20, not a square"):

@@ -1,12 +1,14 @@
-import contextlib
+import base64
 import gzip
 import hashlib
+import io
+import logging
 import socket
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
+import pooch
 import pytest
 
 from usps_srm.common.errors import UserError
@@ -15,10 +17,7 @@ from usps_srm.workflow.jobs import fetch
 
 CONTENT = {"a.gz": np.random.default_rng(0).bytes(4000), "b.gz": b"second file"}
 PACKED = {name: gzip.compress(content) for name, content in CONTENT.items()}
-FILES = [
-    KnownFile(name, hashlib.sha256(content).hexdigest(), len(PACKED[name]))
-    for name, content in CONTENT.items()
-]
+FILES = [KnownFile(name, hashlib.sha256(content).hexdigest()) for name, content in CONTENT.items()]
 
 
 class Mirror(BaseHTTPRequestHandler):
@@ -26,6 +25,15 @@ class Mirror(BaseHTTPRequestHandler):
 
     def do_GET(self):
         _, behaviour, name = self.path.split("/")
+        is_first = self.path not in self.server.asked
+        self.server.asked.add(self.path)
+        if behaviour.endswith("-once"):
+            behaviour = behaviour.removesuffix("-once") if is_first else "good"
+        login = f"Basic {base64.b64encode(b'me:se/cr@t').decode()}"
+        if behaviour == "busy" or (
+            behaviour == "private" and self.headers["Authorization"] != login
+        ):
+            return self.send_error(503 if behaviour == "busy" else 401)
         body = {"wrong": b"<html>", "cut": PACKED[name][:-9]}.get(behaviour, PACKED[name])
         if behaviour == "missing" or (behaviour, name) == ("half", "b.gz"):
             return self.send_error(404)
@@ -36,11 +44,7 @@ class Mirror(BaseHTTPRequestHandler):
         if behaviour == "encoded":
             self.send_header("Content-Encoding", "gzip")
         self.end_headers()
-        step = {"dripping": 1, "slow": 400}.get(behaviour, len(body))
-        with contextlib.suppress(ConnectionError):
-            for start in range(0, len(body), step):
-                time.sleep(0.05 if start else 0)
-                self.wfile.write(body[start : start + step])
+        self.wfile.write(body)
         return None
 
     def log_message(self, *arguments):
@@ -50,8 +54,10 @@ class Mirror(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("usps_srm.data.sources.TIMEOUT_SECONDS", 1)
+    monkeypatch.setattr("time.sleep", lambda seconds: None)  # between tries
     with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as mirror:
-        mirror.closing = threading.Event()
+        mirror.closing, mirror.asked = threading.Event(), set()
         threading.Thread(target=mirror.serve_forever, args=[0.01]).start()
         yield f"http://127.0.0.1:{mirror.server_port}"
         mirror.closing.set()
@@ -69,7 +75,7 @@ def unpacked(payloads):
     return dict(zip(CONTENT, map(gzip.decompress, payloads), strict=True))
 
 
-@pytest.mark.parametrize("last", ["good", "slow/", "encoded"])
+@pytest.mark.parametrize("last", ["good", "good/", "encoded"])
 def test_bad_sources_give_way_to_a_good_one(last, server, dead_server, tmp_path):
     bad = [f"{server}/{behaviour}" for behaviour in ("missing", "wrong", "cut", "dropped")]
     sources = [str(tmp_path / "absent"), dead_server, *bad, f"{server}/{last}"]
@@ -77,9 +83,29 @@ def test_bad_sources_give_way_to_a_good_one(last, server, dead_server, tmp_path)
     assert {file.name: gzip.decompress(file.read_bytes()) for file in tmp_path.iterdir()} == CONTENT
 
 
-def test_hanging_sources_leave_time_for_the_next(server, tmp_path):
-    sources = [f"{server}/{behaviour}" for behaviour in ("stalled", "dripping", "good")]
-    assert unpacked(fetch_files(FILES, sources, tmp_path, seconds=3)) == CONTENT
+@pytest.mark.parametrize("fault", ["busy", "cut", "dropped"])
+def test_a_source_that_fails_once_is_tried_again(fault, server, tmp_path):
+    assert unpacked(fetch_files(FILES, [f"{server}/{fault}-once"], tmp_path)) == CONTENT
+
+
+@pytest.mark.parametrize("password", ["se%2Fcr%40t", "se/cr@t"])
+def test_a_password_is_sent_and_never_shown(password, server, tmp_path):
+    private = server.replace("://", f"://me:{password}@")
+    shown = io.StringIO()
+    pooch.get_logger().addHandler(handler := logging.StreamHandler(shown))
+    with pytest.raises(UserError, match="404") as failure:
+        fetch_files(FILES, [f"{private}/missing", private.replace("http", "ftp")], tmp_path)
+    assert unpacked(fetch_files(FILES, [f"{private}/private"], tmp_path)) == CONTENT
+    pooch.get_logger().removeHandler(handler)
+    for text in (shown.getvalue(), str(failure.value)):
+        assert f"{server}/missing" in text and "me:" not in text and password not in text
+
+
+def test_a_file_url_is_unquoted(tmp_path):
+    (folder := tmp_path / "my data").mkdir()
+    for name, payload in PACKED.items():
+        (folder / name).write_bytes(payload)
+    assert unpacked(fetch_files(FILES, [folder.as_uri()], tmp_path / "cache")) == CONTENT
 
 
 def test_failure_names_each_cause_and_both_ways_out(server, dead_server, tmp_path):
@@ -87,26 +113,18 @@ def test_failure_names_each_cause_and_both_ways_out(server, dead_server, tmp_pat
         dead_server: "refused",
         f"{server}/missing": "404",
         f"{server}/wrong": "checksum",
-        f"{server}/cut": "truncated",
-        f"{server}/dropped": "truncated",
+        f"{server}/cut": "ended before",
+        f"{server}/dropped": "IncompleteRead",
         f"{server}/stalled": "timed out",
-        f"{server}/dripping": "too slow",
         str(tmp_path): "No such file",
     }
     with pytest.raises(UserError) as failure:
-        fetch_files(FILES, list(causes), tmp_path, seconds=3)
+        fetch_files(FILES, list(causes), tmp_path)
     _, *tried, advice = str(failure.value).splitlines()
     for line, (source, cause) in zip(tried, causes.items(), strict=True):
         assert source in line and cause in line
     assert f"a.gz and b.gz in {tmp_path}" in advice and "--config dataset=digits" in advice
     assert not list(tmp_path.iterdir())
-
-
-def test_no_fault_of_the_library_stops_the_search(server, tmp_path, monkeypatch):
-    monkeypatch.delattr("requests.Response.iter_content")
-    for name, payload in PACKED.items():
-        (tmp_path / name).write_bytes(payload)
-    assert unpacked(fetch_files(FILES, [f"{server}/good", str(tmp_path)], tmp_path)) == CONTENT
 
 
 def test_a_download_and_a_file_put_by_hand_add_up(server, tmp_path):

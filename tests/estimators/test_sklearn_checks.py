@@ -24,6 +24,9 @@ class AnyWidth:
     def _as_rows(self, X):
         return X
 
+    def _appearance_of(self, X, labels):
+        return None
+
     def _images(self, X):
         blocks = np.random.default_rng(0).normal(size=(X.shape[1], 4, 4))
         patterns = np.kron(blocks, np.ones((4, 4))).reshape(-1, 256)

@@ -148,7 +148,7 @@ def test_a_ring_of_any_size_and_place_is_framed_as_the_training_rings_are(seed):
 def test_a_damaged_or_huge_picture_is_refused(tmp_path):
     painted(drawing()).save(tmp_path / "a.png")
     (tmp_path / "cut.png").write_bytes((tmp_path / "a.png").read_bytes()[:300])
-    with pytest.raises(UserError, match="png: it is truncated"):
+    with pytest.raises(UserError, match="png is truncated"):
         load_grey(tmp_path / "cut.png")
     Image.new("1", (9000, 9000)).save(tmp_path / "huge.png")
     with pytest.raises(UserError, match="over the limit"):

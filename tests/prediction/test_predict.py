@@ -1,6 +1,7 @@
 """`usps-srm predict` on finished runs."""
 
 import io
+import re
 import shutil
 import sys
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from projects import DEFAULTS, TABLE, Project
+from projects import DEFAULTS, Project
 from sklearn.datasets import dump_svmlight_file, load_digits
 
 from usps_srm.cli import main
@@ -50,9 +51,14 @@ def on_folders(run_once):
             place = folder / ("test" if index % 4 else "train") / CLASSES[digits.target[index]]
             place.mkdir(parents=True, exist_ok=True)
             page.save(place / f"{index}.png")
-        project.run(TABLE)
+        project.run_here()
 
     return run_once("on_folders", make)
+
+
+@pytest.fixture(scope="module")
+def plain(run_once):
+    return run_once("plain", lambda folder: Project.create(folder, methods=["knn"]).run_here())
 
 
 def answers_of(project, method, seed=0):
@@ -75,7 +81,7 @@ def test_every_row_repeats_its_answers_on_the_runs_test_file(finished, predict, 
     assert (rows["predicted"] != rows["runner_up"]).all()
 
 
-def test_tables_of_any_layout_and_scale_give_the_same_answers(finished, predict, tmp_path):
+def test_tables_of_any_layout_and_scale_give_the_same_answers(plain, predict, tmp_path):
     digits = load_digits()
     X, y = digits.data[500:560], digits.target[500:560]  # which the run has not seen
     np.savetxt(tmp_path / "labelled.csv", np.c_[y, X], "%d", ",")
@@ -86,7 +92,7 @@ def test_tables_of_any_layout_and_scale_give_the_same_answers(finished, predict,
     dump_svmlight_file(X, y, str(tmp_path / "sparse.txt"), zero_based=False)
 
     def read(name, *flags):
-        rows, messages, _ = predict(finished, "tiny", "knn", tmp_path / name, *flags)
+        rows, messages, _ = predict(plain, "tiny", "knn", tmp_path / name, *flags)
         return rows["predicted"].tolist(), "label" in rows, messages
 
     expected, has_labels, messages = read("labelled.csv")
@@ -94,8 +100,51 @@ def test_tables_of_any_layout_and_scale_give_the_same_answers(finished, predict,
     assert read("bare.csv") == read("numbered.csv") == (expected, False, "")
     assert read("last.csv", "--label-column", "last") == (expected, True, "")
     assert read("sparse.txt")[0] == expected
-    answers, _, messages = read("inverted.csv")
-    assert answers == expected and "read on the scale 255 to 0" in messages
+    assert read("inverted.csv", "--pixel-range", "255", "0") == (expected, False, "")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause", "flags"),
+    [
+        (lambda images: images / 16, "another scale.*--pixel-range 0 1`", ["--pixel-range", 0, 1]),
+        (lambda images: 16 - images, "inverted.*--pixel-range 16 0`", ["--pixel-range", 16, 0]),
+        (lambda images: images.mT, "transposed.*--transpose", ["--transpose"]),
+    ],
+)
+def test_unlike_images_are_refused_with_a_way_to_read_them(
+    plain, predict, tmp_path, change, cause, flags
+):
+    images = load_digits().images[500:540]
+    np.save(tmp_path / "sound.npy", images)
+    np.save(file := tmp_path / "unlike.npy", change(images))
+    rows, messages, succeeded = predict(plain, "tiny", "knn", file)
+    assert rows is None and not succeeded and re.search(cause, messages)
+    expected = predict(plain, "tiny", "knn", tmp_path / "sound.npy")[0]["predicted"].tolist()
+    assert predict(plain, "tiny", "knn", file, *flags)[0]["predicted"].tolist() == expected
+    assert predict(plain, "tiny", "knn", file, "--unchecked")[0]["predicted"].tolist() != expected
+
+
+@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize(("first", "header"), [(0, True), (0, False), (1, False), (5, True)])
+def test_row_numbers_are_no_labels(plain, predict, tmp_path, count, first, header):
+    table = pd.DataFrame(load_digits().data[500:][:count], range(first, first + count))
+    table.to_csv(tmp_path / "a.csv", header=header)
+    rows, messages, _ = predict(plain, "tiny", "knn", tmp_path / "a.csv")
+    assert len(rows) == count and "label" not in rows, messages
+
+
+def test_matlabs_usps_digits_are_refused_and_then_read_upright(usps_folder, predict, tmp_path):
+    if not (file := usps_folder.parent / "public-files/column_major.mat").exists():
+        pytest.skip("the published files are not beside USPS")
+    files = {part: str(usps_folder / f"zip.{part}.gz") for part in ("train", "test")}
+    project = Project.create(tmp_path, methods=["knn"], train_size=2000, **files)
+    project.run_here()
+    scale = ["--pixel-range", 0, 255]
+    for flags in ([], scale):
+        rows, messages, _ = predict(project, "tiny", "knn", file, *flags)
+        assert rows is None and "look transposed" in messages
+    rows = predict(project, "tiny", "knn", file, *scale, "--transpose")[0]
+    assert (rows["predicted"] == rows["label"]).mean() > 0.5
 
 
 def test_the_runs_own_folder_is_not_reframed_under_any_name(on_folders, predict, tmp_path):
@@ -113,7 +162,7 @@ def test_the_runs_own_folder_is_not_reframed_under_any_name(on_folders, predict,
     assert columns(alone[0], "predicted", "margin") == columns(rows, "predicted", "margin")
 
 
-def test_pictures_are_read_and_a_blank_one_gets_a_message(finished, predict, tmp_path):
+def test_pictures_are_read_and_a_blank_one_gets_a_message(plain, predict, tmp_path):
     project, digits = Project(tmp_path), load_digits()
     (tmp_path / "=pages").mkdir()
     for index in range(20):
@@ -123,19 +172,19 @@ def test_pictures_are_read_and_a_blank_one_gets_a_message(finished, predict, tmp
         page.save(tmp_path / f"=pages/{index}.png")
     Image.new("L", (300, 200), 255).save(tmp_path / "=pages/blank.png")
 
-    rows, messages, succeeded = predict(project, finished.results, "knn", "=pages", "absent.png")
+    rows, messages, succeeded = predict(project, plain.results, "knn", "=pages", "absent.png")
     assert rows["file"].tolist() == [f"'=pages/{index}.png" for index in range(20)]
     assert (rows["predicted"].astype(int) == digits.target[:20]).sum() >= 18
     assert not succeeded and "blank.png is blank" in messages and "absent.png" in messages
 
 
-def test_what_is_no_digit_gets_no_answer(finished, predict, tmp_path):
+def test_what_is_no_digit_gets_no_answer(plain, predict, tmp_path):
     Image.new("L", (8, 8)).save(tmp_path / "blank.png")
     (tmp_path / "photo.HEIC").write_bytes(b"\0\0\0\x18ftypheic")
     np.savetxt(tmp_path / "grid.csv", np.eye(16), "%d", ",")
     causes = {"blank.png": "is blank", "photo.HEIC": "as PNG or JPEG", "grid.csv": "as a grid"}
     for name, expected in causes.items():
-        rows, messages, _ = predict(finished, "tiny", "knn", tmp_path / name, "--as-is")
+        rows, messages, _ = predict(plain, "tiny", "knn", tmp_path / name, "--as-is")
         assert rows is None and expected in messages
 
 

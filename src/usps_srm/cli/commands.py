@@ -32,10 +32,14 @@ def _clean() -> None:
     print(remove_unused_fits(RESULTS))
 
 
-def _check(file: Path, pixel_range: list[float] | None, label_column: str | None) -> None:
+def _check(
+    file: Path, pixel_range: list[float] | None, label_column: str | None, unchecked: bool
+) -> None:
+    from usps_srm.data.appearance import checking
     from usps_srm.data.describe import describe
 
-    print(describe(file, _pair(pixel_range), label_column))
+    with checking(is_on=not unchecked):
+        print(describe(file, _pair(pixel_range), label_column))
 
 
 def _predict(
@@ -47,6 +51,8 @@ def _predict(
     save_images: Path | None,
     pixel_range: list[float] | None,
     label_column: str | None,
+    transpose: bool,
+    unchecked: bool,
 ) -> None:
     from usps_srm.prediction import answers
     from usps_srm.prediction.inputs import Reader
@@ -55,7 +61,7 @@ def _predict(
 
     found = Run.find(run, RESULTS)
     model = load_row(found, method, seed)
-    reader = Reader(found, label_column, _pair(pixel_range), as_is)
+    reader = Reader(found, label_column, _pair(pixel_range), as_is, transpose, unchecked)
     items = [item for file in files for item in reader.read(file)]
     if items:
         if save_images:
@@ -130,7 +136,13 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument(
         "--save-images", type=_path, metavar="FOLDER", help="keep what the model saw, as PNG"
     )
+    predict.add_argument(
+        "--transpose", action="store_true", help="a table holds its images column by column"
+    )
     for command in (check, predict):
+        command.add_argument(
+            "--unchecked", action="store_true", help="accept images unlike the training images"
+        )
         command.add_argument(
             "--pixel-range",
             nargs=2,

@@ -15,7 +15,7 @@ import numpy as np
 from usps_srm.common.errors import UserError
 
 _ADVICE = "If they are as you mean them, predict inside `with usps_srm.unchecked_images():`."
-_UNCHECKED = ContextVar("unchecked", default=os.environ.get("USPS_SRM_UNCHECKED_IMAGES") == "1")
+_IS_ON = ContextVar("is_on", default=os.environ.get("USPS_SRM_UNCHECKED_IMAGES") != "1")
 # A description may leave the machine, so a sketch is blurred, coarse and of several images.
 _SKETCH_SIDE, _FEWEST = 6, 5
 _SAMPLE = 1000  # images
@@ -28,11 +28,17 @@ class UnlikeImagesError(UserError, ValueError):
 @contextmanager
 def unchecked_images() -> Iterator[None]:
     """Inside this block, no model compares new images with its training images."""
-    token = _UNCHECKED.set(True)
+    with checking(is_on=False):
+        yield
+
+
+@contextmanager
+def checking(*, is_on: bool) -> Iterator[None]:
+    token = _IS_ON.set(is_on)
     try:
         yield
     finally:
-        _UNCHECKED.reset(token)
+        _IS_ON.reset(token)
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,7 @@ class Appearance:
 
     def check(self, images: np.ndarray, name: str = "X", advice: str = _ADVICE) -> None:
         """Refuse (n, side, side) pixels, naming each cause."""
-        if not _UNCHECKED.get() and (causes := self.faults(images)):
+        if _IS_ON.get() and (causes := self.faults(images)):
             raise UnlikeImagesError(
                 f"{name}: the images are unlike the training images: {'; '.join(causes)}. {advice}"
             )
@@ -106,7 +112,7 @@ class Appearance:
         usual = [np.bincount(shifts[labels == c]).argmax() for c in np.unique(labels)]
         is_general = usual.count(shares.argmax()) > max(1, 0.7 * count)
         is_clear = shares.max() - shares[0] > 0.2 + 3 / np.sqrt(len(rows))
-        if is_general and is_clear and not _UNCHECKED.get():
+        if is_general and is_clear and _IS_ON.get():
             raise UnlikeImagesError(
                 f"{name}: the test labels look wrong. {shares.max():.0%} of them are shifted by "
                 f"{min(shares.argmax(), count - shares.argmax())} class(es) from the training "

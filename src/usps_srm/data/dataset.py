@@ -90,7 +90,7 @@ def decode(examples: Examples, override: PixelRange | None, like: Decoded | None
     if like and like.agreement > 0.5 and agreement < like.agreement / 3:
         warnings.append(
             f"{examples.name}: THE TEST LABELS LOOK WRONG. {agreement:.0%} of its images are most "
-            f"like the training images of their own class, against {like.agreement:.0%} in training."
+            f"like their own class's training images, against {like.agreement:.0%} in training."
         )
     if like is None:
         warnings += check_classes(examples, labels, classes)

@@ -17,7 +17,7 @@ from usps_srm.common.storage import replacing
 TIMEOUT_SECONDS = 6.0  # of silence. Four stalled sources, tried twice each, take under a minute
 CACHE = Path("resources/usps")
 _LOGIN = re.compile(r"(?<=://)([^/:]*:(?!\d+/).*|[^/]+)@")
-_FAULTS = (OSError, ValueError, EOFError, zlib.error, RuntimeError)  # the last: ~nobody
+_FAULTS = (OSError, ValueError, RuntimeError)  # the last: ~nobody
 
 
 class KnownFile(NamedTuple):
@@ -100,9 +100,13 @@ def _from_folder(folder: str, file: KnownFile) -> bytes:
 def _verified(path: Path, file: KnownFile) -> bytes:
     """Gzipped, even if a server or browser unpacked it on the way."""
     is_gzip = (payload := path.read_bytes()).startswith(b"\x1f\x8b")
-    with gzip.open(path) if is_gzip else path.open("rb") as stream:
-        if hashlib.sha256(stream.read(1 << 25)).hexdigest() != file.sha256:
-            raise ValueError("wrong content (the checksum differs)")
+    try:
+        with gzip.open(path) if is_gzip else path.open("rb") as stream:
+            content = stream.read(1 << 25)
+    except (EOFError, OSError, zlib.error) as error:
+        raise ValueError("truncated or damaged") from error  # pooch tries again on a ValueError
+    if hashlib.sha256(content).hexdigest() != file.sha256:
+        raise ValueError("wrong content (the checksum differs)")
     return payload if is_gzip else gzip.compress(payload, compresslevel=6, mtime=0)
 
 

@@ -13,6 +13,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from usps_srm.data.appearance import Appearance
+from usps_srm.data.digits import SIDE
 from usps_srm.estimators.hyperparameters import checked
 from usps_srm.estimators.trial import Trial
 
@@ -23,10 +25,13 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
     """A subclass writes `_learn` and `_scores`, for checked inputs and classes numbered from 0."""
 
     _dtypes: ClassVar[list[type]] = [np.float64, np.float32]  # others become the first
+    _appearance: Appearance | None = None  # of the training rows, if they are known to be images
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from the rows of `X` and their labels `y`, which may be numbers or text."""
-        self._learn(*self._training_data(X, y))
+        rows, labels = self._training_data(X, y)
+        self._learn(rows, labels)
+        self._appearance = self._appearance_of(rows, labels)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -48,7 +53,10 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
 
     def _fit_each(self, X: np.ndarray, y: np.ndarray, trials: Sequence[Trial]) -> list[Self]:
         """A fitted copy for each trial. Override it if they can share work."""
-        return [self._with_seed(trial.seed).fit(X[trial.rows], y[trial.rows]) for trial in trials]
+        models = [self._with_seed(trial.seed) for trial in trials]
+        for model, trial in zip(models, trials, strict=True):
+            model._learn(*model._training_data(X[trial.rows], y[trial.rows]))
+        return models
 
     def _sweep(self, X: np.ndarray, settings: Sequence[Setting]) -> np.ndarray:
         """(settings, n, classes). Override it if one fit can serve several settings."""
@@ -79,7 +87,13 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
 
     def _queries(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        return validate_data(self, self._as_rows(X), dtype=self._dtypes, reset=False)
+        rows = validate_data(self, self._as_rows(X), dtype=self._dtypes, reset=False)
+        if self._appearance:
+            self._appearance.check(rows.reshape(-1, SIDE, SIDE))
+        return rows
+
+    def _appearance_of(self, X: np.ndarray, labels: np.ndarray) -> Appearance | None:
+        return None
 
     def _as_rows(self, X: ArrayLike) -> ArrayLike:
         return X

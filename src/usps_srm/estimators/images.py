@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from usps_srm.data.appearance import Appearance
 from usps_srm.data.digits import SIDE
 from usps_srm.estimators.base import Classifier
 
@@ -25,6 +26,9 @@ class ImageClassifier(Classifier):
                 f"but X has the shape {tuple(shape)}."
             )
         return X
+
+    def _appearance_of(self, X: np.ndarray, labels: np.ndarray) -> Appearance | None:
+        return Appearance.of(X.reshape(-1, SIDE, SIDE), labels)
 
     def _images(self, X: np.ndarray) -> np.ndarray:
         """What the classifier sees: (n, 16, 16)."""

@@ -1,6 +1,5 @@
 """A user's tables, folders and pictures, as the 16x16 images that a run's models take."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -10,17 +9,20 @@ from pathlib import Path
 import numpy as np
 
 from usps_srm.common.errors import UserError
+from usps_srm.data.appearance import Appearance
 from usps_srm.data.classes import class_positions
 from usps_srm.data.digits import SIDE, Digits, load_test_images
 from usps_srm.data.examples import Examples
 from usps_srm.data.pixels import PixelRange, to_images
 from usps_srm.data.readers import read_images
-from usps_srm.data.scale import check_range, settle_range, spell_range
+from usps_srm.data.readers.folder import natural_order
+from usps_srm.data.scale import check_range, settle_range
 from usps_srm.prediction.framing import Framing
 from usps_srm.prediction.ink import find_ink
 from usps_srm.prediction.pictures import is_picture, load_grey
 from usps_srm.protocol.records import DataSummary
 from usps_srm.runs.folder import Run
+from usps_srm.runs.models import raw_appearance
 
 RIVAL_INK = 0.3  # of the digit's: more than this elsewhere on the page is worth a warning
 BLANK = "is blank: no ink stands out from the page."
@@ -42,6 +44,8 @@ class Reader:
     label_column: str | None = None
     pixel_range: PixelRange | None = None
     as_is: bool = False  # whether pictures are framed already
+    transpose: bool = False  # whether tables hold their images column by column
+    unchecked: bool = False
     faults: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -69,12 +73,13 @@ class Reader:
         examples = next(filter(self._is_the_runs, readings), readings[0])
         if len(examples) == examples.side**2 == SIDE and examples.side != self._data.source_side:
             raise UserError(f"{path} seems to be one image as a grid. Put its pixels in one row.")
-        return self._items(path, examples)
+        turned = replace(examples, pixels=examples.pixels.mT)
+        return self._items(path, turned if self.transpose else examples)
 
     def _readings(self, path: Path, label_column: str | None) -> Iterator[Examples]:
         """A sparse file may not show its size or its first index, which the run took from both."""
         side = self._data.source_side
-        like = Examples("", "", np.zeros((0, side, side)), [], [])
+        like = Examples("", "", np.zeros((0, side, side)), [], [], columns=self._data.columns)
         yield (examples := read_images(path, "test", like, label_column))
         if "LIBSVM" in examples.form and examples.first_index is None:
             yield read_images(path, "test", replace(like, first_index=0))
@@ -127,46 +132,43 @@ class Reader:
 
     def _labels(self, examples: Examples) -> list[str]:
         """Spelt as the run spells them, if they are its classes. Row numbers are no labels."""
-        if not (labels := examples.labels):
+        labels = examples.labels
+        counts = ([str(first + row) for row in range(len(labels))] for first in (0, 1))
+        if not labels or (examples.label_end == "first" and labels in counts):
             return []
         classes = tuple(self._data.classes)
         with suppress(UserError):
             return [classes[i] for i in class_positions(examples, classes)]
-        counts = ([str(first + row) for row in range(len(labels))] for first in (0, 1))
-        return [] if labels in counts else labels
+        return labels
 
     def _images(self, examples: Examples) -> np.ndarray:
-        if self.pixel_range or not self._is_the_runs(examples):
-            scale = (
-                settle_range(examples, self.pixel_range)
-                if self.pixel_range
-                else self._scale(examples)
-            )
-            self.warnings += check_range(examples, scale, is_override=True)
-            return to_images(examples.pixels, scale)
-        return to_images(examples.pixels, self._data.pixel_range)
-
-    def _scale(self, examples: Examples) -> PixelRange:
-        """The run's, unless the file does not fit it and does fit another."""
-        usual = self._data.pixel_range
-        if not check_range(examples, usual, is_override=True):
-            return usual
-        try:
-            own = settle_range(examples, None)
-        except UserError:  # no usual scale fits, as when the run was given its own
-            return usual
-        if own != usual:
-            self.warnings.append(
-                f"{examples.name} was read on the scale {spell_range(own)}, and the run's digits "
-                f"on {spell_range(usual)}. If that is wrong, give --pixel-range LOW HIGH."
-            )
-        return own
+        """No pixel chooses the scale, so that no prediction depends on the rest of its batch."""
+        usual = scale = self._data.pixel_range
+        if self.pixel_range:
+            scale = settle_range(examples, self.pixel_range)
+        elif self._is_the_runs(examples):
+            return to_images(examples.pixels, usual)
+        elif examples.form.startswith(("a picture", "a folder")) and max(usual) <= 16:
+            scale = (0, 255) if usual[0] < usual[1] else (255, 0)  # which the format states
+        if self._appearance and not self.unchecked:
+            pixels = examples.pixels
+            if scale != usual:
+                inked = (pixels.astype(np.float32) - scale[0]) / (scale[1] - scale[0])
+                pixels = usual[0] + inked * (usual[1] - usual[0])
+            self._appearance.check(pixels, examples.name, _advice(examples, scale))
+        self.warnings += check_range(examples, scale, is_override=True)
+        return to_images(examples.pixels, scale)
 
     def _is_the_runs(self, examples: Examples) -> bool:
-        """Whether most of the images are ones that it trained or tested on, under any name."""
-        images = to_images(examples.pixels[:100], self._data.pixel_range)
-        inked = [image for image in images if np.ptp(image)]
-        return sum(image.tobytes() in self._known for image in inked) > len(inked) / 2
+        """Whether the images are ones that it trained or tested on, under any name."""
+        return all(
+            to_images(pixels[None], self._data.pixel_range).tobytes() in self._known
+            for pixels in examples.pixels
+        )
+
+    @cached_property
+    def _appearance(self) -> Appearance | None:
+        return raw_appearance(self._data, self.run.train_file)
 
     @cached_property
     def _label_columns(self) -> list[str | None]:
@@ -191,10 +193,21 @@ class Reader:
         return Framing.measure(self._train_images, self._data.source_side)
 
 
+def _advice(examples: Examples, scale: PixelRange) -> str:
+    ends = "BACKGROUND INK"
+    with suppress(UserError):  # no usual scale fits
+        if (own := settle_range(examples, None)) != scale:
+            ends = f"{own[0]:g} {own[1]:g}"
+    return (
+        f"`--pixel-range {ends}` gives the file's own background and ink, `--transpose` turns a "
+        "table's images upright, and `--unchecked` reads them as they are."
+    )
+
+
 def _visible_files(folder: Path) -> list[Path]:
     """In it and in its subfolders, with 2.png before 10.png."""
     found = [*folder.glob("*"), *folder.glob("*/*")]
     names = {path.relative_to(folder).parts: path for path in found if path.is_file()}
     visible = [parts for parts in names if not any(p.startswith((".", "__MACOSX")) for p in parts)]
-    visible.sort(key=lambda parts: [re.sub("[0-9]+", lambda n: n[0].zfill(20), p) for p in parts])
+    visible.sort(key=lambda parts: list(map(natural_order, parts)))
     return [names[parts] for parts in visible]

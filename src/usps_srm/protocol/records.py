@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, computed_field, model_validator
 
 from usps_srm.common.storage import read_record, reading, write_record
+from usps_srm.data.appearance import Appearance
 from usps_srm.protocol.older_fits import upgraded_fit
 
 Setting = dict[str, Any]  # one candidate
@@ -35,6 +36,8 @@ class DataSummary(Record):
     warnings: list[str]
     is_pooled: bool = False
     unused_count: int = 0  # training digits that `train_size` leaves out
+    appearance: Appearance | None = None  # of the training file, on its own scale
+    columns: tuple[str, ...] = ()  # the names of its pixels, if a header gave them
 
     @property
     def has_papers_test_set(self) -> bool:

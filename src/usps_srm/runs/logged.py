@@ -7,11 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from usps_srm.data.digits import SIDE, as_rows, load_test_images
-from usps_srm.data.pixels import to_images
+from usps_srm.data.pixels import as_squares, to_images
 from usps_srm.data.spreadsheet import as_text
 from usps_srm.protocol.fits import Fits
 from usps_srm.protocol.records import DataSummary
-from usps_srm.runs.models import Part, check_answers, class_scores, rebuild
+from usps_srm.runs.models import Part, check_answers, class_scores, raw_appearance, rebuild
+
+_ADVICE = "If they are as you mean them, start the process with USPS_SRM_UNCHECKED_IMAGES=1."
 
 
 def load_reader(folder: Path) -> Callable[[np.ndarray], np.ndarray]:
@@ -26,9 +28,13 @@ def load_reader(folder: Path) -> Callable[[np.ndarray], np.ndarray]:
         check_answers(model, part, as_rows(load_test_images(test_images)), "METHOD")
     classes = np.array([as_text(name) for name in data.classes])
     low, high = sorted(data.pixel_range)
+    appearance = raw_appearance(data, folder / "train.npz")
 
     def read(pixels: np.ndarray) -> np.ndarray:
-        images = to_images(_as_batch(pixels, data.source_side), data.pixel_range)
+        squares = as_squares("The input", _as_batch(pixels, data.source_side))
+        images = to_images(squares, data.pixel_range)
+        if appearance:
+            appearance.check(squares, "The input", _ADVICE)
         if (abs(pixels - (low + high) / 2) > 0.51 * (high - low)).any():
             warnings.warn(f"Pixels outside {low:g} to {high:g} were clipped.", stacklevel=1)
         return classes[class_scores(model, as_rows(images)).argmax(axis=1)]

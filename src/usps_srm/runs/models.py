@@ -9,8 +9,10 @@ from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_limits
 
 from usps_srm.common.errors import UserError
+from usps_srm.data.appearance import Appearance, unchecked_images
 from usps_srm.data.digits import Digits
 from usps_srm.protocol.fits import Fits
+from usps_srm.protocol.records import DataSummary
 from usps_srm.protocol.trials import refit, restore
 
 NEAR_TIE = 0.02  # of the usual lead of the best score over the second
@@ -38,7 +40,7 @@ def rebuild(part: Part, train: Path | None) -> Any:
     else:
         assert train is not None
         digits = Digits.load(train)
-        with threadpool_limits(1):  # as in the job: sums depend on the number of threads
+        with threadpool_limits(1), unchecked_images():  # as in the job: sums depend on the threads
             features = [network.transform(digits.rows) for network in bases.values()]
             X = np.hstack(features or [digits.rows])
             model = refit(part.fits, part.seed, X, digits.labels, part.root)
@@ -47,9 +49,26 @@ def rebuild(part: Part, train: Path | None) -> Any:
 
 def class_scores(model: Any, X: np.ndarray) -> np.ndarray:
     """(n, classes), rounded as the stored ones, which settles near ties as they were."""
-    if isinstance(model, Pipeline):
-        model, X = model["classifier"], model["network"].transform(X)
-    return model._scores(X).astype(np.float32)
+    with unchecked_images():  # callers check the pixels as they were given, before any clipping
+        if isinstance(model, Pipeline):
+            model, X = model["classifier"], model["network"].transform(X)
+        return model._scores(X).astype(np.float32)
+
+
+def guard(model: Any, train: Path) -> Any:
+    """Make it refuse rows that are unlike the training images."""
+    digits = Digits.load(train)
+    entrance = model[0] if isinstance(model, Pipeline) else model
+    entrance._appearance = Appearance.of(digits.images, digits.labels)
+    return model
+
+
+def raw_appearance(data: DataSummary, train: Path) -> Appearance | None:
+    """On the scale of the run's own files. The summary of an earlier release has none."""
+    if data.appearance or not train.exists():
+        return data.appearance
+    digits = Digits.load(train)
+    return Appearance.of(np.interp(digits.images, (-1, 1), data.pixel_range), digits.labels)
 
 
 def check_answers(model: Any, part: Part, test_rows: np.ndarray, name: str) -> None:

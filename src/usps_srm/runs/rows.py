@@ -9,7 +9,7 @@ from usps_srm.common.errors import UserError
 from usps_srm.data.digits import as_rows, load_test_images
 from usps_srm.protocol.fits import Fits
 from usps_srm.runs.folder import Run
-from usps_srm.runs.models import Part, check_answers, name_classes, rebuild
+from usps_srm.runs.models import Part, check_answers, guard, name_classes, rebuild
 from usps_srm.runs.origins import origin_of
 
 
@@ -21,7 +21,7 @@ def load_row(run: Run, method: str, seed: int) -> Any:
     part = part_of(run, run.fit_of(result, int(seed)), int(seed))
     model = rebuild(part, run.train_file)
     check_answers(model, part, as_rows(load_test_images(run.test_images_file)), method)
-    return name_classes(model, run.data().classes)
+    return name_classes(guard(model, run.train_file), run.data().classes)
 
 
 def part_of(run: Run, fit: Path, seed: int) -> Part:

@@ -98,6 +98,8 @@ class Config(Section):
     test: ExistingPath | None
     pixel_range: Annotated[tuple[float, float] | None, Words]
     label_column: str | None = None
+    transpose: Literal["none", "train", "test", "both"] = "none"
+    check_images: bool = True
     split: Literal["official", "pooled"]
     train_size: Count | None
     name: FolderName | None
@@ -118,10 +120,12 @@ class Config(Section):
     @model_validator(mode="after")
     def _check_data(self) -> Self:
         if self.dataset in BUNDLED_DATASETS:
-            if self.train or self.test or self.pixel_range or self.label_column:
+            own = self.train, self.test, self.pixel_range, self.label_column
+            if any(own) or self.transpose != "none":
                 raise ValueError(
-                    f"train, test and pixel_range describe your own files, as does label_column, "
-                    f"but dataset is {self.dataset}. Give yours a name, as in dataset=mine."
+                    f"train, test and pixel_range describe your own files, as do label_column and "
+                    f"transpose, but dataset is {self.dataset}. Give yours a name, as in "
+                    "dataset=mine."
                 )
         elif not self.train:
             raise ValueError(

@@ -15,6 +15,7 @@ from usps_srm import own_code
 from usps_srm.common.digests import content_version
 from usps_srm.common.errors import UserError
 from usps_srm.common.storage import copy_file
+from usps_srm.data.appearance import unchecked_images
 from usps_srm.protocol.provenance import TRAINING_LIBRARIES
 from usps_srm.protocol.records import Selection
 from usps_srm.runs.code import code_version
@@ -72,6 +73,7 @@ class Job(BaseModel, ser_json_inf_nan="constants"):
                 store.keep(file, origin)
             origin.save(place_of(self.folder, file))
 
+    @unchecked_images()  # `prepare` checks the test images, once
     def _call(self, aside: Mapping[str, Any]) -> own_code.Seen:
         function = pkgutil.resolve_name(self.function)
         offered = {"folder": self.folder, **self.inputs, **self.outputs, **self.settings, **aside}

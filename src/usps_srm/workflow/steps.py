@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from usps_srm.data.fellows import idx_fellows
 from usps_srm.data.sources import USPS_FILES
 from usps_srm.protocol.method import SECOND_ORDER_COST
 from usps_srm.protocol.published import PAPER_BASELINE
@@ -17,6 +18,7 @@ from usps_srm.workflow.step import Step
 
 JOBS = "usps_srm.workflow.jobs"
 DATA_KEYS = {"dataset", "pixel_range", "label_column", "split", "train_size"}
+DATA_KEYS |= {"transpose", "check_images"}
 LIBRARY = ("usps_srm.estimators", "usps_srm.guarantees", "usps_srm.theory")  # for users' code
 USUAL_EPOCHS = 30
 AT_ONCE = 4  # the urgency of short steps that others wait for
@@ -26,10 +28,7 @@ def data_steps(plan: Plan) -> Iterator[Step]:
     config, run = plan.config, plan.run
     usps = [run.data_folder / file.name for file in USPS_FILES] if config.dataset == "usps" else []
     own = [Path(file) for file in (config.train, config.test) if file]
-    if own:
-        from usps_srm.data.readers.binary import idx_fellows  # late, as it loads every reader
-
-        own += [fellow for file in own for fellow in idx_fellows(file)]
+    own += [fellow for file in own for fellow in idx_fellows(file)]
     if usps:
         yield Step(
             f"{JOBS}.fetch:run",

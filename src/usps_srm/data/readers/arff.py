@@ -13,7 +13,7 @@ _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|%.*|\{|[^\s,{}%]+"""
 
 def arff_attributes(name: str, content: bytes) -> tuple[list[str], dict[int, str]]:
     """The columns' names, and the first value of each nominal column."""
-    names, nominal = list[str](), {}
+    names, nominal = list[str](), dict[int, str]()
     for _, (keyword, *words) in _tokens(name, content):
         if keyword.lower() == "@data":
             return names, nominal

@@ -110,4 +110,5 @@ def _label_end(rows: Iterator[Row], layout: Layout, part: Part) -> str | None:
 
     lead = as_corner(*values[2:4]) - as_corner(*values[:2])
     is_numbered = part == "test" and (values[0] == np.arange(len(values[0]))).all()
-    return "last" if lead < -1 / 3 else "first" if lead > 1 / 3 or is_numbered else None
+    clear = 0.25 + 0.7 / np.sqrt(len(values[0]))
+    return "last" if lead < -clear else "first" if lead > clear or is_numbered else None

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from usps_srm.data.appearance import checking
 from usps_srm.data.dataset import fingerprint, load_bundled_digits, load_files
 from usps_srm.data.pixels import PixelRange
 from usps_srm.protocol.records import DataSummary
@@ -23,10 +24,13 @@ def run(
     test_labels: Path,
     summary: Path,
     label_column: str | None = None,
+    transpose: str = "none",
+    check_images: bool = True,
 ) -> None:
     train_source, test_source = sources
     if train_source:
-        data = load_files(train_source, test_source, pixel_range, label_column)
+        with checking(is_on=check_images):
+            data = load_files(train_source, test_source, pixel_range, label_column, transpose)
     else:
         data = load_bundled_digits(pixel_range)
     if dataset == "usps":
@@ -59,4 +63,6 @@ def run(
         warnings=data.warnings,
         is_pooled=split == "pooled",
         unused_count=available - len(data.train),
+        appearance=data.appearance,
+        columns=data.columns,
     ).save(summary)
