@@ -60,6 +60,8 @@ def test_the_wheel_carries_the_source_and_the_whole_workflow(wheel):
     assert names == {
         "usps_srm/pipeline/Snakefile",
         *files(ROOT / "src/usps_srm", "usps_srm"),
+        *files(ROOT / "src/snakemake_logger_plugin_usps_srm", "snakemake_logger_plugin_usps_srm"),
+        *files(ROOT / "profiles", "usps_srm/pipeline/profiles"),
         *files(ROOT / "config", "usps_srm/pipeline/config"),
         *files(ROOT / "workflow", "usps_srm/pipeline/workflow"),
     }
