@@ -1,25 +1,33 @@
 """The profiles on a real one-node SLURM, and what the rules ask of a machine."""
 
-import json
 import os
 import re
+import shlex
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 import yaml
-from projects import ROOT, Project
+from projects import EVERYTHING, ROOT, Project
+
+from usps_srm.cli.session import Session
+from usps_srm.common.errors import UserError
+from usps_srm.workflow.handover import check_reaches_nodes
+from usps_srm.workflow.job import REUSED
+from usps_srm.workflow.slurm_commands import UNSEEN_SECONDS, failures, wrap_slurm_commands
+from usps_srm.workflow.step import needed
 
 pytestmark = pytest.mark.slow
 
 SLURM_UP = ROOT.parent / "shared/slurm-up.sh"
-PROFILE = ROOT / "workflow/profiles/slurm/config.yaml"
+PROFILE = yaml.safe_load((ROOT / "workflow/profiles/slurm/config.yaml").read_text())
 RESULTS = "results/my run"
 # Spaces, quotes, a list and a $ must all reach the node, which reads the Snakefile again.
 OVERRIDES = [
@@ -27,14 +35,22 @@ OVERRIDES = [
     "name=my run",
     "train=Ann's digits.npz",
     "test=$HOME.npz",
-    "methods=[local_srm]",
-    """grids={"local_srm": {'decay': [1e-1, 3e-2]}}""",
+    'grids={"backprop": {"learning_rate": [3e-2]}}',
 ]
+METHODS = "methods=[backprop, knn, nadaraya_watson]"
 ON_SLURM = [
     *("--profile", "workflow/profiles/slurm"),
     *("--default-resources", "slurm_partition=gpu", "slurm_account=lab"),
     *("--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"),
+    *("--slurm-status-command", "sacct"),
 ]
+# This SLURM has no accounting, so this plays `sacct`. It answers only once the run's jobs have
+# ended, since the plugin waits ten seconds longer after each answer that has no news.
+SACCT = """
+case "$*" in *" --name "*) for run; do :; done;; *) exit;; esac
+while [ "$(squeue --noheader --name "$run")" ] && [ $((tries += 1)) -lt 80 ]; do sleep 0.25; done
+squeue --noheader --name "$run" --states=all --format='%i|%T' | sed 's/CANCELLED/& by 1000/'
+"""
 
 
 @dataclass(frozen=True)
@@ -49,21 +65,31 @@ class Slurm:
         jobs = [dict(re.findall(r"(?:^| )(\w+)=(\S*)", line)) for line in lines]
         return {job["JobId"]: job for job in jobs if "JobId" in job}
 
-    def start(self, project, *arguments):
+    def start(self, project, *arguments, methods=METHODS):
         """With an interpreter whose path holds a space, as after `make` in such a folder."""
         command = [project.folder / ".venv/bin/python", *project.command(*arguments, cores=1)[1:]]
+        put_command(project.folder, "sacct", SACCT)
+        path = f"{project.folder}/bin:{self.environment['PATH']}"
         with (project.folder / "output").open("w") as output:
             return subprocess.Popen(
-                ["timeout", "--kill-after", "10", "600", *command, *ON_SLURM, *OVERRIDES],
+                ["timeout", "--kill-after", "10", "600", *command, *ON_SLURM, *OVERRIDES, methods],
                 cwd=project.folder,
-                env=project.environment | {k: self.environment[k] for k in ("PATH", "SLURM_CONF")},
+                env=project.environment
+                | {"PATH": path, "SLURM_CONF": self.environment["SLURM_CONF"]},
                 stdout=output,
                 stderr=subprocess.STDOUT,
             )
 
 
+def put_command(folder, name, script):
+    (folder / "bin").mkdir(exist_ok=True)
+    (folder / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
+    (folder / "bin" / name).chmod(0o755)
+
+
 @pytest.fixture(scope="module")
 def slurm():
+    pytest.importorskip("snakemake_executor_plugin_slurm", reason="the cluster extra is missing")
     if not SLURM_UP.exists():
         pytest.skip("../shared/slurm-up.sh, which starts a one-node SLURM, is missing")
     if os.geteuid() != 0 or not shutil.which("slurmctld", path=f"{os.environ['PATH']}:/usr/sbin"):
@@ -106,13 +132,14 @@ def create_project(folder):
 def recovered(slurm, tmp_path_factory):
     """A run whose first training job was cancelled once it had begun, and SLURM's record of it."""
     project = create_project(tmp_path_factory.mktemp("cluster") / "my project")
-    short = [f"{RESULTS}/methods/{method}/selection.json" for method in ("knn", "nadaraya_watson")]
-    with slurm.start(project, f"{RESULTS}/predictions.csv", *short) as run:
-        while run.poll() is None and not any(project.folder.glob(f"{RESULTS}/logs/backprop/*/*/*")):
+    earlier, logs = slurm.jobs(), f"{RESULTS}/logs/validate_backprop/**/*.log"
+    with slurm.start(project, f"{RESULTS}/predictions.csv") as run:
+        while run.poll() is None and not any(project.folder.glob(logs)):
             time.sleep(0.05)
-        slurm.call("scancel", submissions(slurm.jobs(), "validate_backprop")[0]["JobId"])
+        for job in submissions(slurm.jobs(), "validate_backprop")[:1]:
+            slurm.call("scancel", job["JobId"])
     assert run.returncode == 0, (project.folder / "output").read_text()[-6000:]
-    return project, slurm.jobs()
+    return project, {number: job for number, job in slurm.jobs().items() if number not in earlier}
 
 
 def submissions(jobs, rule):
@@ -132,7 +159,10 @@ def test_a_cancelled_job_is_submitted_again_with_more_time(recovered):
 
 def test_slurm_predicts_what_a_local_run_does(recovered, tmp_path):
     local = create_project(tmp_path)
-    local.run(f"{RESULTS}/predictions.csv", *OVERRIDES)
+    local.configure(
+        **{k: yaml.safe_load(v) for k, v in (a.split("=") for a in [*OVERRIDES[1:], METHODS])}
+    )
+    local.run_here()
     for name in ("predictions.csv", "error_table.csv"):
         on_slurm = (recovered[0].folder / RESULTS / name).read_text()
         assert on_slurm == (local.folder / RESULTS / name).read_text()
@@ -142,8 +172,9 @@ def test_submissions_are_grouped_and_carry_their_needs(recovered):
     jobs = recovered[1]
     (prepare,) = submissions(jobs, "prepare_digits")
     assert "split_folds" in prepare["Comment"]
-    (on_pixels,) = submissions(jobs, "validate_knn")
-    assert "validate_nadaraya_watson" in on_pixels["Comment"]
+    for step in ("validate", "fit"):
+        (on_pixels,) = submissions(jobs, f"{step}_knn")
+        assert f"{step}_nadaraya_watson" in on_pixels["Comment"]
     assert not submissions(jobs, "select_candidate")
     for job in jobs.values():
         assert (job["Partition"], job["Account"], job["NumCPUs"]) == ("gpu", "lab", "1")
@@ -151,42 +182,54 @@ def test_submissions_are_grouped_and_carry_their_needs(recovered):
         assert gpus(job) == 0
 
 
-def test_the_gpu_profile_asks_for_one_gpu_for_torchs_jobs_only(slurm, recovered):
-    project, earlier = recovered
-    methods = ("smoothing", "max_margin")
+@pytest.fixture(scope="module")
+def forced_with_gpu(slurm, recovered, tmp_path_factory):
+    """The same project with the GPU profile. One job is forced, and one has lost its file."""
+    project = Project(tmp_path_factory.mktemp("cluster") / "my project")
+    shutil.copytree(recovered[0].folder, project.folder, symlinks=True)
+    (lost,) = project.folder.glob(f"{RESULTS}/methods/nadaraya_watson/validat*/**/*.npz")
+    lost.unlink()
+    methods = ("smoothing", "knn", "nadaraya_watson")
     targets = [f"{RESULTS}/methods/{method}/selection.json" for method in methods]
-    slurm.start(project, *targets, "--retries", "0", "--profile", "workflow/profiles/gpu").wait()
+    flags = ["--forcerun", "validate_knn", "--retries", "0", "--profile", "workflow/profiles/gpu"]
+    earlier = slurm.jobs()
+    slurm.start(project, *targets, *flags, methods=f"methods=[{', '.join(methods)}]").wait()
+    return project, {number: job for number, job in slurm.jobs().items() if number not in earlier}
 
-    jobs = {number: job for number, job in slurm.jobs().items() if number not in earlier}
-    requests = {method: {gpus(job) for job in submissions(jobs, method)} for method in methods}
-    assert requests == {"smoothing": {1}, "max_margin": {0}}
+
+def test_the_gpu_profile_asks_for_one_gpu_for_torchs_jobs_only(forced_with_gpu):
+    project, jobs = forced_with_gpu
+    requests = {m: [gpus(job) for job in submissions(jobs, m)] for m in ("smoothing", "knn")}
+    assert requests == {"smoothing": [1], "knn": [0]}
     # This GPU is a fake: the jobs must say so, not train on the CPU.
     last_words = (project.folder / "output").read_text().rpartition("Exiting because")[2]
     assert "finds no CUDA device" in last_words
-    assert (project.folder / targets[-1]).exists()
-
-    local = f"{RESULTS}/methods/local_srm/selection.json"  # whose networks this GPU cannot train
-    planned = project.run(local, "--dry-run", "--profile", "workflow/profiles/gpu", *OVERRIDES)
-    assert re.search(r"rule validate_local_srm:\n(    .*\n)*    resources:.*gpu=1", planned.output)
 
 
-def test_every_rule_stays_on_the_submitting_host_or_has_a_time_limit(tmp_path):
-    project = Project.create(tmp_path)
-    with (tmp_path / "Snakefile").open("a") as snakefile:
-        snakefile.write(
-            "\nimport json\n"
-            "Path('rules.json').write_text(json.dumps({r.name: {'resources': list(r.resources),"
-            " 'local': r.name in workflow._localrules, 'file': r.snakefile}"
-            " for r in workflow.rules if r.is_shell}))\n"
-        )
-    project.run("--list-rules")
-    rules = json.loads((tmp_path / "rules.json").read_text())
-    for name, rule in rules.items():
-        assert rule["local"] or {"runtime", "mem_mb"} <= set(rule["resources"]), name
-        if name == "fetch_usps" or rule["file"].endswith("tracking.smk"):
-            assert rule["local"], name
-    # A group would send a local rule to the cluster.
-    assert not any(rules[name]["local"] for name in yaml.safe_load(PROFILE.read_text())["groups"])
+def test_a_node_trains_a_forced_job_and_takes_a_lost_file_from_the_store(forced_with_gpu):
+    project, jobs = forced_with_gpu
+    assert [job["JobState"] for job in submissions(jobs, "validate_knn")] == ["COMPLETED"]
+    for method, is_reused in (("knn", False), ("nadaraya_watson", True)):
+        (log,) = project.folder.glob(f"{RESULTS}/logs/validate_{method}/**/*.log")
+        assert log.stat().st_mtime > (project.folder / "bin/sacct").stat().st_mtime
+        assert (REUSED in log.read_text()) == is_reused
+
+
+def test_only_light_rules_stay_on_the_submitting_host_and_no_group_spans_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("os.environ", dict(os.environ))
+    steps = Session(EVERYTHING).steps
+    local = {step.rule for step in steps if not step.seconds}
+    assert {"fetch_usps", "track_method", "track_results"} <= local
+    assert not any(rule.startswith(("validate_", "fit_", "certify_")) for rule in local)
+
+    groups = PROFILE["groups"]
+    assert set(groups) <= {step.rule for step in steps} - local
+    for group in set(groups.values()) - {"prepare"}:
+        members = [step for step in steps if groups.get(step.rule) == group]
+        assert len({step.uses_gpu for step in members}) == 1, group
+        assert all(set(needed(steps, [step])) & set(members) == {step} for step in members), group
+        assert PROFILE["group-components"][group] > 1
 
 
 def test_the_command_ends_with_slurms_reason_for_refusing_a_job(slurm, tmp_path, monkeypatch):
@@ -200,28 +243,75 @@ def test_the_command_ends_with_slurms_reason_for_refusing_a_job(slurm, tmp_path,
     assert "invalid partition" in run.output.partition("\nError: ")[2].lower(), run.output
 
 
-def hide_jobs(project, slurm, squeue):
-    """With this shell script in the place of `squeue`."""
-    (project.folder / "bin").mkdir()
-    (project.folder / "bin/squeue").write_text(f"#!/bin/sh\n{squeue}\n")
-    (project.folder / "bin/squeue").chmod(0o755)
-    return Slurm(slurm.environment | {"PATH": f"{project.folder}/bin:{slurm.environment['PATH']}"})
+@pytest.mark.parametrize(
+    "value",
+    ["a b", "Ann's", '"a"', "$HOME", "`pwd`", "é*", "Ann's $HOME", "'`pwd`", "'\"", r"\d", "a\nb"],
+)
+def test_a_config_value_is_refused_just_if_a_nodes_shell_would_change_it(value):
+    from snakemake_interface_executor_plugins.utils import format_cli_arg
+
+    argument = f"train={value}"
+    script = format_cli_arg("printf %s", [argument])
+    arrives = subprocess.run(["sh", "-c", script], capture_output=True, text=True).stdout
+    with nullcontext() if arrives == argument else pytest.raises(UserError, match="--configfile"):
+        check_reaches_nodes([argument])
 
 
-def test_a_job_in_a_hidden_partition_is_found(slurm, tmp_path):
+@pytest.fixture
+def held(slurm, tmp_path, monkeypatch):
+    """A job that stays pending, and the plugin's own query about it, both through our wrappers."""
+    from snakemake_executor_plugin_slurm import job_status_query
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SLURM_CONF", slurm.environment["SLURM_CONF"])
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{slurm.environment['PATH']}")
+    wrap_slurm_commands()
+    submit = ["sbatch", "--parsable", "--job-name", tmp_path.name, "--comment", "fit"]
+    number = subprocess.check_output([*submit, "--hold", "--wrap", "true"], text=True).strip()
+
+    def answer(command):
+        query = getattr(job_status_query, f"query_job_status_{command}")(tmp_path.name)
+        return subprocess.check_output(shlex.split(query), text=True).strip()
+
+    yield number, answer
+    slurm.call("scancel", number)
+
+
+@pytest.mark.parametrize("command", ["squeue", "sacct"])
+def test_a_job_is_found_without_accounting_whatever_the_users_filters(held, command, monkeypatch):
+    number, answer = held
+    monkeypatch.setenv("SQUEUE_PARTITION", "gpu")
+    assert subprocess.check_output(["squeue", "--noheader", "--job", number]) == b""
+    assert answer(command) == f"{number}|PENDING"
+
+
+def test_a_job_in_a_hidden_partition_is_found(held, tmp_path):
     """Root sees every partition, so this `squeue` plays what a user's would say."""
-    project = create_project(tmp_path)
-    as_a_user = f'case "$*" in *" --all"*) exec {shutil.which("squeue")} "$@";; esac'
-    run = hide_jobs(project, slurm, as_a_user).start(project, f"{RESULTS}/data/train.npz")
-    assert run.wait() == 0, (tmp_path / "output").read_text()[-3000:]
+    number, answer = held
+    real = shutil.which("squeue", path=os.defpath)
+    put_command(tmp_path, "squeue", f'case " $* " in *" --all "*) exec {real} "$@";; esac')
+    assert answer("squeue") == f"{number}|PENDING"
 
 
-def test_a_run_does_not_wait_for_ever_on_a_job_that_it_cannot_see(slurm, tmp_path):
-    project = create_project(tmp_path)
-    project.edit("workflow/rules/workarounds_slurm.smk", "15 * 60", "0")
-    run = hide_jobs(project, slurm, "exit 1").start(project, f"{RESULTS}/data/train.npz")
-    assert run.wait() == 1
-    assert "neither squeue nor sacct has listed" in (tmp_path / "output").read_text()
+def test_a_job_that_squeue_has_forgotten_is_found_by_sacct(held, tmp_path):
+    number, answer = held
+    put_command(tmp_path, "squeue", "true")
+    put_command(tmp_path, "sacct", f"echo '{number}|CANCELLED by 1000'")
+    assert answer("squeue") == f"{number}|CANCELLED"
+    (folder,) = tmp_path.glob(".snakemake/*")
+    assert failures(folder) == [("fit", f"SLURM job {number} ended as CANCELLED.")]
+
+
+def test_a_job_counts_as_failed_only_after_it_has_long_been_unseen(held, tmp_path):
+    number, answer = held
+    (note,) = tmp_path.glob(".snakemake/*/*.job")
+    long_ago = (time.time() - UNSEEN_SECONDS - 1,) * 2
+    os.utime(note, long_ago)
+    assert answer("squeue") == f"{number}|PENDING"
+    put_command(tmp_path, "squeue", "exit 1")
+    assert answer("squeue") == ""
+    os.utime(note, long_ago)
+    assert answer("squeue") == f"{number}|ERROR"
 
 
 # torch's CPU build, posing as its CUDA build beside a card. No kernel runs on one that is too old.

@@ -27,6 +27,8 @@ from usps_srm.workflow.as_typed import as_typed
 
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 handover.name_python(USES_CONDA)
+if workflow.remote_exec:  # on a SLURM node, Snakemake starts itself once more
+    handover.name_python_for_nodes()
 if workflow.is_main_process:  # a cluster's nodes read this file too, with other flags
     handover.force()
     # The GPU profile speaks through a resource, as any --config would replace all of a profile's.
@@ -73,6 +75,8 @@ def steps_of(jobs):
 def start_run():
     due = steps_of(workflow.dag.needrun_jobs())
     with refusals():
+        if not workflow.local_exec:
+            handover.check_reaches_nodes(workflow.config_settings.config_args or [])
         SESSION.start(due, workflow.cores if workflow.local_exec else None, workflow.touch)
     # Snakemake hands out counts, not GPUs: jobs side by side would all fill the first one.
     if workflow.local_exec and "gpu" not in workflow.global_resources:

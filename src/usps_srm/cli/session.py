@@ -1,6 +1,5 @@
 """All that the Snakefile needs of a run: its steps, and what happens before and after them."""
 
-import os
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,7 +17,7 @@ from usps_srm.runs.fit_store import FitStore
 from usps_srm.runs.housekeeping import is_under_way, remove_leftovers, run_lock
 from usps_srm.runs.migration import keep_a_copy, migrate
 from usps_srm.tracking.steps import check_store, tracking_steps
-from usps_srm.workflow import handover
+from usps_srm.workflow import handover, slurm_commands
 from usps_srm.workflow.config import read_config
 from usps_srm.workflow.plan import Plan
 from usps_srm.workflow.resources import Resources
@@ -50,6 +49,7 @@ class Session:
         )
         self.resources, self.staleness = Resources(plan), Staleness(self.run.folder)
         self._is_taken = False
+        self._slurm_notes: Path | None = None
         for step in self.steps:
             if step.aside:
                 handover.set_aside(step.files[0], dict(step.aside))
@@ -95,7 +95,8 @@ class Session:
         if cores:
             preflight.check_device(self.plan)
         else:
-            _name_python_for_nodes()
+            handover.name_python_for_nodes()
+            self._slurm_notes = slurm_commands.wrap_slurm_commands()
         print(openings.intention(self.plan, due, self.table), flush=True)
         SCREEN.begin(self.resources, due, cores)
 
@@ -117,7 +118,12 @@ class Session:
         endings.print_results(self.run, {step.rule for step in asked}, warnings)
 
     def _show_errors(self) -> None:
-        messages = endings.errors_in(self._logs(), self.started) or SCREEN.silent_failures()
+        on_slurm = slurm_commands.failures(self._slurm_notes) if self._slurm_notes else []
+        messages = (
+            endings.errors_in(self._logs(), self.started)
+            or sorted({endings.silent_failure(*failure) for failure in on_slurm})
+            or SCREEN.silent_failures()
+        )
         endings.print_errors([*endings.full_disk(self.run.folder), *messages, *SCREEN.errors])
         if self.run.markdown_file.exists() and not self._has_table():
             print(f"\n{self.run.markdown_file} is still that of an earlier run.", file=sys.stderr)
@@ -147,14 +153,3 @@ class Session:
 
     def _logs(self) -> list[Path]:
         return [step.filled(self.run.log_file(step.log)) for step in self.steps]
-
-
-def _name_python_for_nodes() -> None:
-    """Snakemake names it to a cluster without quotes. Jobs start in this folder."""
-    if " " in sys.executable:
-        if " " in os.path.relpath(sys.executable):
-            raise UserError(
-                f"Snakemake cannot start {sys.executable} on a cluster, as its path holds a space. "
-                "Install into a folder without one, or into the working folder."
-            )
-        sys.executable = os.path.relpath(sys.executable)

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from usps_srm.common.errors import UserError
 from usps_srm.common.pipeline_files import PACKAGE
 
 FORCED = "USPS_SRM_FORCED"  # our rules, and files
@@ -28,6 +29,17 @@ def name_python(uses_conda: bool) -> None:
     os.environ["USPS_SRM_PYTHON"] = "python" if uses_conda else sys.executable
 
 
+def name_python_for_nodes() -> None:
+    """Snakemake names it to a cluster without quotes. Jobs start in this folder."""
+    if " " in sys.executable:
+        if " " in os.path.relpath(sys.executable):
+            raise UserError(
+                f"Snakemake cannot start {sys.executable} on a cluster, as its path holds a space. "
+                "Install into a folder without one, or into the working folder."
+            )
+        sys.executable = os.path.relpath(sys.executable)
+
+
 def force(*rules_and_files: Iterable[str | Path]) -> None:
     os.environ[FORCED] = json.dumps(sorted(map(os.path.relpath, chain(*rules_and_files))))
 
@@ -42,3 +54,14 @@ def set_aside(output: Path, arguments: dict[str, Any]) -> None:
 
 def aside(output: Path) -> dict[str, Any]:
     return json.loads(os.getenv(ASIDE, "{}")).get(str(output), {})
+
+
+def check_reaches_nodes(config_arguments: Iterable[str]) -> None:
+    """Snakemake 9.27 quotes `--config` for a node's shell with `repr`, which suits most values."""
+    for argument in config_arguments:
+        if "\\" in repr(argument) or ("'" in argument and {"$", "`"} & set(argument)):
+            raise UserError(
+                f"Snakemake cannot pass this --config value of {argument.partition('=')[0]} to a "
+                "cluster's nodes, as it holds a backslash, a line break, or ' together with one "
+                'of " $ `. Put it in a file, and give that with --configfile.'
+            )
