@@ -39,6 +39,7 @@ epochs: 30
 folds: 3
 device: auto
 tracking_uri: null
+upload_data: false
 
 # Each method's default candidates are in its file, in src/usps_srm/methods/. To change some:
 #   grids:

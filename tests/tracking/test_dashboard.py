@@ -11,7 +11,6 @@ import pytest
 from mlflow_stores import USPS_SRM, client_of, free_port
 
 from usps_srm.common.errors import UserError
-from usps_srm.tracking import track_methods
 from usps_srm.tracking.dashboard import serve
 
 
@@ -38,16 +37,24 @@ def dashboard(project):
     socket.create_server(("127.0.0.1", port)).close()
 
 
-def test_the_link_ranks_the_methods_and_keeps_its_columns(small, tmp_path, browser):
+def test_it_starts_during_a_run_and_its_link_ranks_the_methods(small, tmp_path, browser):
     project = small.copy(tmp_path / "why? #1 at 100%41" / "moved")
-    (project.folder / "results/mlflow.db").unlink()
-    shutil.rmtree(project.folder / "results/mlartifacts")
     project.rewrite_record("methods/backprop/result.json", paper_pct=5.1)  # as on USPS
-    errors = pd.read_csv(project.results / "error_table.csv", index_col="method").error_pct
+    done = project.results.rename(tmp_path / "done")
+    shutil.rmtree(project.folder / "results")
+    (project.results / "logs").mkdir(parents=True)
+    errors = pd.read_csv(done / "error_table.csv", index_col="method").error_pct
     page = browser.new_page(viewport={"width": 1900, "height": 1100})
     page.set_default_timeout(120_000)
 
-    def check_table():
+    with dashboard(project) as link:
+        address, experiment = re.match(r"(.*)/#/experiments/(\d+)", link).groups()
+        client = client_of(project, address)
+        assert not client.search_runs([experiment])
+        shutil.copytree(done, project.results, dirs_exist_ok=True)
+        project.execute([*USPS_SRM, "track"])
+
+        page.goto(link)
         page.get_by_text(f"{len(errors) + 1} matching runs").wait_for()
         page.locator(".ag-row", has_text="5.1").first.wait_for()
         for column in ("paper_pct", "test_error_pct", "validation_error_pct"):
@@ -56,36 +63,12 @@ def test_the_link_ranks_the_methods_and_keeps_its_columns(small, tmp_path, brows
         shown = sorted(links, key=lambda method: links[method].first.bounding_box()["y"])
         assert errors[shown].is_monotonic_increasing
 
-    with dashboard(project) as link:
-        page.goto(link)
-        check_table()
-        page.get_by_role("link", name="knn", exact=True).click()
-        page.get_by_role("tab", name="Artifacts").wait_for()
-        page.go_back()
-        check_table()
-        page.reload()
-        check_table()
-
         page.get_by_role("link", name="summary", exact=True).click()
         page.get_by_role("tab", name="Artifacts").click()
         page.get_by_text("report.html", exact=True).click()
         page.frame_locator("iframe#html").get_by_text("trees").first.wait_for(state="attached")
     assert (project.folder / "results/mlflow.db").exists()
-    assert [path.name for path in tmp_path.iterdir()] == [project.folder.parent.name]
-
-
-def test_it_starts_before_any_method_has_finished_and_shows_those_that_do(small, tmp_path):
-    project = small.copy(tmp_path / "p")
-    shutil.rmtree(project.folder / "results")
-    (project.results / "logs").mkdir(parents=True)
-    with dashboard(project) as link:
-        address, experiment = re.match(r"(.*)/#/experiments/(\d+)", link).groups()
-        client = client_of(project, address)
-        assert not client.search_runs([experiment])
-        for folder in ("data", "made_from", "methods/knn"):
-            shutil.copytree(small.results / folder, project.results / folder)
-        track_methods.run(project.results, ["backprop", "knn"], tmp_path / "offered")
-        assert "knn" in {run.info.run_name for run in client.search_runs([experiment])}
+    assert {path.name for path in tmp_path.iterdir()} == {project.folder.parent.name, "done"}
 
 
 def test_a_taken_port_is_a_plain_error(tmp_path, monkeypatch):

@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from mlflow.pyfunc.scoring_server import invocations
-from mlflow_stores import client_of, models_by_name, seed_0
+from mlflow_stores import NOTE, client_of, models_by_name, seed_0
 from packaging.requirements import Requirement
+from PIL import Image
 from projects import ROOT
 
 from usps_srm import UserError
@@ -24,7 +25,7 @@ from usps_srm.tracking.packing import pack
 PREDICT = """
 import importlib.util, json, sys
 sys.path.append(sys.argv[1])
-assert not any(map(importlib.util.find_spec, ["usps_srm", "snakemake", "woods"]))
+assert not any(map(importlib.util.find_spec, ["usps_srm", "snakemake", "woods", "late"]))
 import mlflow, numpy
 pixels = numpy.load(sys.argv[2])["x"]
 print(json.dumps([mlflow.pyfunc.load_model(m).predict(pixels).tolist() for m in sys.argv[3:]]))
@@ -81,15 +82,19 @@ def test_a_model_has_a_signature_a_description_and_its_own_metrics(small):
     for name, model in models_by_name(client_of(small)).items():
         errors = int(np.sum(truth != seed_0(small, name)))
         assert {metric.key: metric.value for metric in model.metrics}["test_errors"] == errors
-        assert f"makes {errors} errors on the 100 test" in model.tags["mlflow.note.content"]
+        assert f"makes {errors} errors on the 100 test" in model.tags[NOTE]
         signature = mlflow.models.Model.load(folder_of(model)).signature
-        assert signature.inputs.inputs[0].shape == (-1, 64)
+        assert "It takes `(n, 64)`, `(n, 8, 8)` or one digit" in model.tags[NOTE]
         assert signature.outputs.inputs[0].shape == (-1,)
-        assert bool(list(folder_of(model).rglob("train.npz"))) == (name in ("knn", "trees"))
+        assert bool(list(folder_of(model).rglob("train.npz"))) == (name in ("knn", "trees", "far"))
 
 
-def test_it_takes_digits_in_any_form_and_one_alone(small):
-    model = mlflow.pyfunc.load_model(folder_of(models_by_name(client_of(small))["knn"]))
+@pytest.fixture(scope="module")
+def model(small):
+    return mlflow.pyfunc.load_model(folder_of(models_by_name(client_of(small))["knn"]))
+
+
+def test_it_takes_digits_in_any_form_and_one_alone(small, model):
     pixels, expected = np.load(small.folder / "test.npz")["x"], seed_0(small, "knn")
     rows = pixels.reshape(len(pixels), -1)
     for form in (
@@ -103,11 +108,28 @@ def test_it_takes_digits_in_any_form_and_one_alone(small):
     assert model.predict(rows[:64]).tolist() == expected[:64]
     for one in (pixels[0], rows[0], pixels[0].repeat(2, 0).repeat(2, 1)):
         assert model.predict(one).tolist() == expected[:1]
-    request = json.dumps({"inputs": rows.tolist()})  # as `mlflow models serve` gets it
-    served = invocations(request, "application/json", model, model.metadata.get_input_schema())
-    assert json.loads(served.response)["predictions"] == expected
     with pytest.warns(UserWarning, match="outside 0 to 16"):
         model.predict(16 * pixels)
+
+
+def test_one_picture_of_another_size_is_one_digit(small, model):
+    for digit in np.load(small.folder / "test.npz")["x"][:5]:
+        picture = np.asarray(
+            Image.fromarray(digit.astype(np.uint8)).resize((28, 28), Image.Resampling.NEAREST)
+        )
+        assert model.predict(picture).tolist() == model.predict(picture[None]).tolist()
+    with pytest.raises(UserError, match="one picture or 36 rows"):
+        model.predict(np.zeros((36, 36)))
+
+
+@pytest.mark.parametrize("key", ["inputs", "instances", "dataframe_split", "dataframe_records"])
+def test_served_it_takes_each_form_of_request(small, model, key):
+    table = pd.DataFrame(np.load(small.folder / "test.npz")["x"].reshape(-1, 64))
+    orient = key.partition("_")[2]
+    request = json.dumps({key: table.to_dict(orient) if orient else table.to_numpy().tolist()})
+    # What `mlflow models serve` does with it.
+    served = invocations(request, "application/json", model, model.metadata.get_input_schema())
+    assert json.loads(served.response)["predictions"] == seed_0(small, "knn")
 
 
 def test_a_users_model_that_refits_differently_is_refused(small, tmp_path):
@@ -117,11 +139,20 @@ def test_a_users_model_that_refits_differently_is_refused(small, tmp_path):
     )
     with pytest.raises(UserError, match="differs from its stored answers"):
         load_reader(tmp_path)
-    del sys.modules["woods"], sys.modules["woods.trees"]
 
 
-def test_the_manuals_example_runs(small, tmp_path):
+def test_a_model_holds_a_users_files_and_names_their_libraries(small):
+    folders = {name: folder_of(m) for name, m in models_by_name(client_of(small)).items()}
+    # From outside the project: the named file, one beside it, and one that it imports late.
+    code = folders["far"] / "artifacts/row/fit"
+    assert {file.name for file in code.iterdir()} == {"far.py", "near.py", "late.py"}
+    for name, folder in folders.items():
+        assert ("tabulate==" in (folder / "requirements.txt").read_text()) == (name == "net")
+
+
+def test_the_manuals_example_runs(small, capsys):
     [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/mlflow.md").read_text(), re.DOTALL)
     example = example.replace("usps-srm/usps", "usps-srm/tiny").replace("local_srm", "knn")
     example = example.replace("-1.0", "0.0").replace("7:9] = 1", "6:11] = 16")  # the tiny scale
-    assert small.copy(tmp_path).python("-c", example).output.splitlines()[-1] == "['1']"
+    exec(example.replace("sqlite:///results", f"sqlite:///{small.folder}/results"), {})
+    assert capsys.readouterr().out == "['1']\n"

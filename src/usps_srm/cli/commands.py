@@ -79,16 +79,16 @@ def _compare(first: str, second: str) -> None:
     print(compare(Side.parse(first, RESULTS), Side.parse(second, RESULTS)))
 
 
-def _dashboard(tracking_uri: str | None, port: int) -> None:
+def _dashboard(tracking_uri: str | None, upload_data: bool, port: int) -> None:
     from usps_srm.tracking.dashboard import serve
 
-    serve(RESULTS, tracking_uri, port)
+    serve(RESULTS, tracking_uri, port, upload_data)
 
 
-def _track(tracking_uri: str | None) -> None:
+def _track(tracking_uri: str | None, upload_data: bool) -> None:
     from usps_srm.tracking.restore import restore
 
-    restore(RESULTS, tracking_uri)
+    restore(RESULTS, tracking_uri, upload_data)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -169,6 +169,9 @@ def _parser() -> argparse.ArgumentParser:
             "--tracking-uri",
             metavar="URI",
             help="default: the run's own, else MLFLOW_TRACKING_URI, else results/mlflow.db",
+        )
+        command.add_argument(
+            "--upload-data", action="store_true", help="let a server have your own images too"
         )
     return parser
 

@@ -1,11 +1,13 @@
 """Seed 0 of a row, from the copies of its files that a logged model holds."""
 
+import math
 import warnings
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.digits import SIDE, as_rows, load_test_images
 from usps_srm.data.pixels import as_squares, to_images
 from usps_srm.data.spreadsheet import as_text
@@ -50,6 +52,15 @@ def _part(fit: Path) -> Part:
 
 
 def _as_batch(pixels: np.ndarray, side: int) -> np.ndarray:
-    """(16, 16) is one digit, unless the model was trained on rows of 16 pixels."""
-    is_picture = pixels.shape in ((side, side), (SIDE, SIDE)) and len(pixels) != side**2
-    return pixels[None] if is_picture or pixels.ndim == 1 else pixels
+    """A square array is one picture, unless its rows are as long as a known size of digit."""
+    if pixels.ndim != 2 or len(pixels) != pixels.shape[1]:
+        return pixels[None] if pixels.ndim == 1 else pixels
+    n = len(pixels)
+    if n in (side**2, SIDE**2):
+        return pixels
+    if n not in (side, SIDE) and math.isqrt(n) ** 2 == n:
+        raise UserError(
+            f"an array of shape ({n}, {n}) may be one picture or {n} rows of pixels. "
+            "Give it the shape (digits, side, side)."
+        )
+    return pixels[None]

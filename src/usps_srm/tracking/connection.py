@@ -1,53 +1,70 @@
 """Opening a store for writing: one writer at a time, and faults as plain messages."""
 
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import mlflow
 from filelock import Timeout
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
+from requests.exceptions import ProxyError, RequestException, SSLError
+from sqlalchemy.exc import SQLAlchemyError
 
 from usps_srm.common.errors import UserError
 from usps_srm.common.storage import replacing
-from usps_srm.tracking.server import check_server
+from usps_srm.tracking.moving import follow_move
 from usps_srm.tracking.store import SQLITE, Store, without_passwords
 
-EXPERIMENT_PREFIX = "usps-srm/"
 LOCK_SECONDS = 300
-ARTIFACT_COLUMNS = (
-    ("experiments", "artifact_location"),
-    ("runs", "artifact_uri"),
-    ("logged_models", "artifact_location"),
-    ("model_versions", "source"),
-    ("model_versions", "storage_location"),
-)
+WORK_OFFLINE = "To log on this machine instead, make the tracking URI sqlite:///results/mlflow.db."
+ADVICE = {
+    401: "the server refuses us (401). Set MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD, "
+    "or MLFLOW_TRACKING_TOKEN, to ones that it knows.",
+    403: "the server, or a proxy before it, refuses us (403). Check your rights, its "
+    "--allowed-hosts, and whether NO_PROXY should name it.",
+    404: "it is too old (we need MLflow 3), or is no MLflow server (404).",
+}
 
 
 @contextmanager
 def connect(store: Store) -> Iterator[MlflowClient]:
     store.check()
-    if store.is_server:
-        check_server(store.uri)
     try:
         with store.lock.acquire(timeout=LOCK_SECONDS):
-            if store.database and store.artifacts:
-                if not store.database.exists():
-                    _create(store.file)
-                _follow_move(store.database, store.artifacts)
+            if store.database and not store.database.exists():
+                _create(store.file)
             # Parts of MLflow ignore the client's URI, and would make a store in the working folder.
             mlflow.set_tracking_uri(store.uri)
-            yield MlflowClient(store.uri)
+            client = MlflowClient(store.uri, registry_uri=store.uri)
+            if store.artifacts:
+                follow_move(client, store.artifacts)
+            yield client
     except Timeout:
         raise UserError(
             f"another process has been writing to {store.shown} for {LOCK_SECONDS} s."
         ) from None
-    except (MlflowException, sqlite3.Error, OSError) as error:
-        cause = without_passwords(str(error))[:400]
-        advice = "A request failed." if store.is_server else "Is it a sound, writable database?"
-        raise UserError(f"cannot log to MLflow at {store.shown}. {advice}\n  {cause}") from None
+    except (MlflowException, SQLAlchemyError, OSError) as error:
+        advice = _advice(error) if store.is_server else "is it a sound, writable database?"
+        raise refusal(store, advice, error) from None
+
+
+def refusal(store: Store, advice: str, error: Exception) -> UserError:
+    cause = " ".join(without_passwords(str(error)).split())[:400]
+    lines = f"cannot log to MLflow at {store.shown}: {advice}", f"  {cause}"
+    return UserError("\n".join([*lines, *[WORK_OFFLINE] * store.is_server]))
+
+
+def _advice(error: Exception) -> str:
+    match error.__context__:
+        case ProxyError():
+            return "the proxy refuses us or is down. Should NO_PROXY name the server?"
+        case SSLError():
+            return "no secure connection. Set MLFLOW_TRACKING_SERVER_CERT_PATH?"
+        case RequestException():
+            return "the server is down, or the address is wrong."
+    status = error.get_http_status_code() if isinstance(error, MlflowException) else 0
+    return ADVICE.get(status, "it is failing, is no MLflow server, or wants a login in a browser.")
 
 
 def _create(database: Path) -> None:
@@ -56,23 +73,3 @@ def _create(database: Path) -> None:
     with replacing(database) as scratch:
         scratch.unlink(missing_ok=True)
         MlflowClient(f"{SQLITE}{scratch}").search_experiments()
-
-
-def _follow_move(database: Path, artifacts: Path) -> None:
-    """MLflow stores absolute locations and has no call that changes them."""
-    with closing(sqlite3.connect(database, timeout=15)) as connection, connection:
-        if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'runs'").fetchone():
-            return  # an empty file, which MLflow will fill
-        ours = connection.execute(
-            "SELECT artifact_location FROM experiments WHERE instr(name, ?) = 1",
-            (EXPERIMENT_PREFIX,),
-        )
-        roots = {location.rpartition("/")[0] for (location,) in ours.fetchall()}
-        for root in roots - {artifacts.as_uri()}:
-            if root.startswith("file:") and root.endswith(f"/{artifacts.name}"):
-                for table, column in ARTIFACT_COLUMNS:
-                    connection.execute(
-                        f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1)"
-                        f" WHERE instr({column}, :old) = 1",
-                        {"old": f"{root}/", "new": f"{artifacts.as_uri()}/"},
-                    )

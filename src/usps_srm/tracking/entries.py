@@ -1,12 +1,11 @@
 """The runs that a folder of results should have, worked out from its files alone."""
 
-import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from usps_srm.common.digests import content_version
+from usps_srm.common.digests import content_version, digest
 from usps_srm.common.errors import UserError
 from usps_srm.methods import built_in
 from usps_srm.protocol.candidates import describe
@@ -15,9 +14,9 @@ from usps_srm.reporting.study import load_study
 from usps_srm.runs.folder import Run
 from usps_srm.runs.paths import METHOD_FIGURES
 
-LAYOUT_VERSION = 2  # of the runs in the store
 SUMMARY = "summary"
 TAGS = frozenset({"kind", "method", "family", "standing", "commit", "data_checksum"})
+OTHER_FORMS = {".png": ".pdf", ".md": ".tex"}
 DECIMALS = 4  # as in error_table.csv
 
 
@@ -39,8 +38,7 @@ class Entry:
 
     @property
     def digest(self) -> str:
-        content = json.dumps([LAYOUT_VERSION, asdict(self)], sort_keys=True)
-        return hashlib.sha256(content.encode()).hexdigest()[:16]
+        return digest(json.dumps(asdict(self), sort_keys=True).encode())
 
     @property
     def started_ms(self) -> int:
@@ -64,23 +62,41 @@ def group_of(key: str) -> str:
     return key.partition("/")[0]
 
 
-def method_groups(run: Run, methods: list[str]) -> tuple[list[list[Entry]], list[str]]:
-    """Each method's own run with its children, and why any method is left out."""
-    groups, faults = [], []
+def folder_entries(run: Run) -> tuple[list[Entry], list[str]]:
+    """All that is sound, and why the rest is left out. In an unfinished run that is no fault."""
+    if not run.is_finished:
+        return method_entries(run, [f.name for f in sorted(run.folder.glob("methods/*"))])[0], []
+    entries: list[Entry] = []
+    try:
+        config = run.config()
+        entries, faults = method_entries(run, config.methods)
+        if not faults:
+            entries.append(_summary(run, config.methods, config.studies))
+    except UserError as error:
+        faults = [f"the summary is not logged. {error}"]
+    return entries, faults
+
+
+def method_entries(run: Run, methods: list[str]) -> tuple[list[Entry], list[str]]:
+    """Each method's own run before its children, and why any method is left out."""
+    entries, faults = [], []
     for method in methods:
         try:
             result, data = run.sound_result(method), run.data()
             run.check(run.fit_of(result, seed=0))
             parent = _method(result, data)
             candidates = [_candidate(parent, result, each, data) for each in result.candidates]
-            seeds = [_seed(parent, result, seed, data) for seed in result.seeds]
-            groups.append([parent, *candidates, *seeds])
+            entries += [
+                parent,
+                *candidates,
+                *(_seed(parent, result, s, data) for s in result.seeds),
+            ]
         except UserError as error:
             faults.append(f"{method} is not logged. {error}")
-    return groups, faults
+    return entries, faults
 
 
-def summary_entry(run: Run, methods: list[str], studies: list[str]) -> Entry:
+def _summary(run: Run, methods: list[str], studies: list[str]) -> Entry:
     # By name: the folder may still hold the files of a study that is no longer configured.
     described = [load_study(name) for name in studies]
     figures = [*(METHOD_FIGURES if run.rows() else ()), *(study.figure for study in described)]
@@ -89,7 +105,10 @@ def summary_entry(run: Run, methods: list[str], studies: list[str]) -> Entry:
     paths += [run.report_file, *map(run.figure_file, figures), *(run.folder / t for t in tables)]
     paths = [path for path in paths if path.exists()]
     run.check(*paths)
-    paths += [twin for path in paths for twin in _other_forms(path) if twin.exists()]
+    twins = [
+        path.with_suffix(OTHER_FORMS[path.suffix]) for path in paths if path.suffix in OTHER_FORMS
+    ]
+    paths += filter(Path.exists, twins)
     fits = [fit for method in methods for fit in run.result(method).fits]
     ended = max((fit.started + fit.seconds for fit in fits), default=run.table_file.stat().st_mtime)
     provenance = run.provenance()
@@ -112,11 +131,6 @@ def summary_entry(run: Run, methods: list[str], studies: list[str]) -> Entry:
         },
         files={path.relative_to(run.folder).as_posix(): content_version(path) for path in paths},
     )
-
-
-def _other_forms(path: Path) -> list[Path]:
-    suffixes = {".png": (".pdf",), ".md": (".tex",)}.get(path.suffix, ())
-    return [path.with_suffix(suffix) for suffix in suffixes]
 
 
 def _method(result: Result, data: DataSummary) -> Entry:

@@ -5,10 +5,15 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from mlflow import MlflowClient
+from mlflow.entities import Experiment, ViewType
+from mlflow.exceptions import MlflowException
 
-from usps_srm.tracking.connection import EXPERIMENT_PREFIX
 from usps_srm.tracking.store import Store
 
+PREFIX = "usps-srm/"
+# An experiment is known by these two tags, as its name may be taken, or changed by a user.
+PROJECT, FOLDER = "usps_srm.project", "usps_srm.folder"
+PARENT = "mlflow.parentRunId"
 NOTE = "mlflow.note.content"
 SUPERSEDED = "superseded"
 VIEW_KEY = "usps-srm"
@@ -35,16 +40,34 @@ VIEW = {
 def open_experiment(client: MlflowClient, store: Store, name: str) -> str:
     """Its id. It is made, or brought back from the bin, as needed."""
     view_tag, view = f"mlflow.sharedViewState.{VIEW_KEY}", json.dumps(VIEW)
-    experiment = client.get_experiment_by_name(EXPERIMENT_PREFIX + name)
+    experiment = our_experiments(client, store).get(name)
     if experiment is None:
-        tags = {"mlflow.experimentKind": "custom_model_development", view_tag: view}
+        tags = {PROJECT: store.project, FOLDER: name, view_tag: view}
+        tags["mlflow.experimentKind"] = "custom_model_development"
         location = (store.artifacts / name).as_uri() if store.artifacts else None
-        return client.create_experiment(EXPERIMENT_PREFIX + name, location, tags)
+        return with_a_free_name(
+            store, name, lambda free: client.create_experiment(free, location, tags)
+        )
     if experiment.lifecycle_stage == "deleted":
         client.restore_experiment(experiment.experiment_id)
     if experiment.tags.get(view_tag) != view:
         client.set_experiment_tag(experiment.experiment_id, view_tag, view)
     return experiment.experiment_id
+
+
+def our_experiments(client: MlflowClient, store: Store) -> dict[str, Experiment]:
+    """By the name of their folder."""
+    ours = f"tags.`{PROJECT}` = '{store.project}'"
+    found = client.search_experiments(ViewType.ALL, filter_string=ours)
+    return {experiment.tags[FOLDER]: experiment for experiment in found}
+
+
+def with_a_free_name(store: Store, name: str, use: Callable[[str], Any]) -> Any:
+    """By trying, since another project may take a name at any moment, and hide that from us."""
+    try:
+        return use(PREFIX + name)
+    except MlflowException:
+        return use(f"{PREFIX}{name} ({store.project})")
 
 
 def every(search: Callable[..., Any], experiment: str) -> Iterator[Any]:
@@ -56,13 +79,6 @@ def every(search: Callable[..., Any], experiment: str) -> Iterator[Any]:
         yield from page
 
 
-def links(client: MlflowClient, address: str, names: list[str] | None = None) -> dict[str, str]:
-    """By name, to our experiments: all of them, or those named."""
-    found = client.search_experiments(filter_string=f"name LIKE '{EXPERIMENT_PREFIX}%'")
-    ids = {each.name.removeprefix(EXPERIMENT_PREFIX): each.experiment_id for each in found}
+def ranking_link(address: str, experiment: str) -> str:
     query = f"workflowType=machine_learning&viewStateShareKey={VIEW_KEY}"
-    return {
-        name: f"{address.rstrip('/')}/#/experiments/{ids[name]}/runs?{query}"
-        for name in sorted(ids)
-        if names is None or name in names
-    }
+    return f"{address.rstrip('/')}/#/experiments/{experiment}/runs?{query}"

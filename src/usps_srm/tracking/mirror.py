@@ -13,27 +13,24 @@ from pathlib import PurePosixPath
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, Run
 
-from usps_srm.runs import folder
-from usps_srm.tracking import format_1
-from usps_srm.tracking.entries import LAYOUT_VERSION, TAGS, Entry, group_of
-from usps_srm.tracking.experiment import NOTE, SUPERSEDED, every
+from usps_srm.tracking.entries import TAGS, Entry, group_of
+from usps_srm.tracking.experiment import NOTE, PARENT, SUPERSEDED, every
 from usps_srm.tracking.models import LoggedModels
+from usps_srm.tracking.uploads import Uploads
 
 KEY = "usps_srm.key"
 DIGEST = "usps_srm.digest"
-LAYOUT = "usps_srm.format_version"
 GIVEN_NAME = "usps_srm.name"  # tells whether a user has renamed the run
 NAME = "mlflow.runName"
-PARENT = "mlflow.parentRunId"
 COLOUR = "mlflow.runColor"
 MARK = f" ({SUPERSEDED})"
 LONGEST_NAME = 230  # MLflow's 250, less room for the mark
 
 
 class Mirror:
-    def __init__(self, client: MlflowClient, experiment: str, results: folder.Run) -> None:
-        self.client, self.experiment, self.folder = client, experiment, results.folder
-        self.models = LoggedModels(client, experiment, results)
+    def __init__(self, client: MlflowClient, experiment: str, uploads: Uploads) -> None:
+        self.client, self.experiment, self.uploads = client, experiment, uploads
+        self.models = LoggedModels(client, experiment, uploads.run)
         self.by_key: dict[str, list[Run]] = defaultdict(list)
         self.users_children: dict[str, list[Run]] = defaultdict(list)
         self.colours: dict[str, str] = {}  # by key
@@ -65,7 +62,7 @@ class Mirror:
 
     def _log(self, entry: Entry, parent: str | None) -> Run:
         name = entry.name[:LONGEST_NAME]
-        own = {KEY: entry.key, DIGEST: entry.digest, LAYOUT: str(LAYOUT_VERSION), GIVEN_NAME: name}
+        own = {KEY: entry.key, DIGEST: entry.digest, GIVEN_NAME: name}
         changing = {PARENT: parent, COLOUR: self._colour(entry)}
         tags = {key: value for key, value in changing.items() if value}
         same = (run for run in self.by_key[entry.key] if _shows(run, entry))
@@ -78,8 +75,8 @@ class Mirror:
         if unfinished:
             params = [Param(*param) for param in entry.logged_params.items()]
             self.client.log_batch(run_id, _metrics(entry), params, synchronous=True)
-        self._upload(run_id, list(entry.files), again=unfinished)
-        if entry.model:
+        self._upload(run_id, self.uploads.files(entry.files), again=unfinished)
+        if entry.model and self.uploads.allows_model(entry.tags["method"]):
             self.models.log(run_id, entry)
         if unfinished:
             self.client.set_terminated(run_id, end_time=entry.ended_ms)
@@ -97,7 +94,7 @@ class Mirror:
         there = {info.path for at in listed for info in self.client.list_artifacts(run_id, at)}
         for file, place in places.items():
             if file not in there:
-                self.client.log_artifact(run_id, str(self.folder / file), place)
+                self.client.log_artifact(run_id, str(self.uploads.run.folder / file), place)
 
     def _retire(self, run: Run, successor: Run | None) -> None:
         """Hand a user's additions on. Without a successor they stay, until one comes."""
@@ -112,8 +109,8 @@ class Mirror:
                 self.client.set_tag(children.pop().info.run_id, PARENT, successor.info.run_id)
         if run.info.status == "RUNNING":
             self.client.set_terminated(run_id, "KILLED")
+        self.models.retire(run_id)
         if not (added or children):
-            self.models.retire(run_id)
             self.client.delete_run(run_id)  # into MLflow's bin, from which it can be restored
             return
         if run.data.tags.get("kind") != SUPERSEDED:
@@ -124,10 +121,7 @@ class Mirror:
 
 
 def _shows(run: Run, entry: Entry) -> bool:
-    tags = run.data.tags
-    if tags.get("kind") == SUPERSEDED:
-        return False
-    return format_1.shows(run, entry) if tags[LAYOUT] == "1" else tags[DIGEST] == entry.digest
+    return run.data.tags.get("kind") != SUPERSEDED and run.data.tags[DIGEST] == entry.digest
 
 
 def _users_tags(run: Run) -> dict[str, str]:
@@ -138,8 +132,7 @@ def _users_tags(run: Run) -> dict[str, str]:
         if key == NOTE or not (key in TAGS or key.startswith(("mlflow.", "usps_srm.")))
     }
     name = tags[NAME].removesuffix(MARK)
-    given = tags.get(GIVEN_NAME) or format_1.given_name(run, tags[KEY])[:LONGEST_NAME]
-    return added if name == given else added | {NAME: name}
+    return added if name == tags[GIVEN_NAME] else added | {NAME: name}
 
 
 def _metrics(entry: Entry) -> list[Metric]:

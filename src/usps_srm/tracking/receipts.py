@@ -2,29 +2,24 @@
 
 import time
 from pathlib import Path
-from typing import Any
 
 from usps_srm.common.digests import content_version
 from usps_srm.common.storage import read_record, write_record
 from usps_srm.tracking.store import Store
 
-PAUSE_SECONDS = 30
+BATCH_SECONDS = 30  # of training
 
 
 def is_due(folder: Path, store: Store, digests: dict[str, str], seconds: dict[str, float]) -> bool:
-    """Opening the store costs more than training a tiny method, so those go in batches."""
-    if not _ledger(folder).exists():
-        return True
-    last: dict[str, Any] = read_record(_ledger(folder))
-    offered = last["digests"] if last["store"] == store.identity else {}
+    """Opening the store costs more than training a small method, so those go in batches."""
+    last = read_record(_ledger(folder)) if _ledger(folder).exists() else {}
+    offered = last["digests"] if last.get("store") == store.identity else {}
     new = [method for method, digest in digests.items() if offered.get(method) != digest]
-    waited = max(time.time() - last["time"], sum(seconds[method] for method in new))
-    return bool(new) and waited >= PAUSE_SECONDS
+    return sum(seconds[method] for method in new) >= BATCH_SECONDS
 
 
 def note_attempt(folder: Path, store: Store, digests: dict[str, str]) -> None:
-    record = {"store": store.identity, "digests": digests, "time": time.time()}
-    write_record(_ledger(folder), record)
+    write_record(_ledger(folder), {"store": store.identity, "digests": digests})
 
 
 def _ledger(folder: Path) -> Path:

@@ -9,15 +9,16 @@ from usps_srm.common.errors import UserError
 from usps_srm.runs.folder import Run
 from usps_srm.tracking.choice import no_run, runs_by_store
 from usps_srm.tracking.connection import connect
-from usps_srm.tracking.entries import Entry, method_groups, summary_entry
-from usps_srm.tracking.experiment import open_experiment
+from usps_srm.tracking.entries import Entry, folder_entries
 from usps_srm.tracking.mirror import Mirror
+from usps_srm.tracking.server import checked_experiment
 from usps_srm.tracking.store import Store
+from usps_srm.tracking.uploads import Uploads
 
 
-def restore(results: Path, tracking_uri: str | None) -> None:
+def restore(results: Path, tracking_uri: str | None, upload_data: bool = False) -> None:
     """Log what its store lacks of every `results/<name>/`."""
-    if not (stores := runs_by_store(results, tracking_uri)):
+    if not (stores := runs_by_store(results, tracking_uri, upload_data)):
         raise no_run(results)
     for store, runs in stores.items():
         with connect(store) as client:
@@ -28,29 +29,18 @@ def restore(results: Path, tracking_uri: str | None) -> None:
 
 def log_folder(client: MlflowClient, store: Store, run: Run, only: bool = False) -> bool:
     """Whether it was whole. Only the workflow may say `only`: else config.yaml may be older."""
-    entries, faults = _entries(run) if run.is_finished else _entries_so_far(run)
+    entries, faults = folder_entries(run)
     if faults and only:
         raise UserError(faults[0])
-    for fault in faults:
-        print(f"Warning: {fault}", file=sys.stderr)
-    Mirror(client, open_experiment(client, store, run.folder.name), run).show(entries, only)
+    uploads = log_entries(client, store, run, entries, only)
+    for warning in [*faults, *[uploads.account()] * bool(uploads.withheld)]:
+        print(f"Warning: {warning}", file=sys.stderr)
     return run.is_finished and not faults
 
 
-def _entries(run: Run) -> tuple[list[Entry], list[str]]:
-    entries: list[Entry] = []
-    try:
-        config = run.config()
-        groups, faults = method_groups(run, config.methods)
-        entries = [entry for group in groups for entry in group]
-        if not faults:
-            entries.append(summary_entry(run, config.methods, config.studies))
-    except UserError as error:
-        faults = [f"the summary is not logged. {error}"]
-    return entries, faults
-
-
-def _entries_so_far(run: Run) -> tuple[list[Entry], list[str]]:
-    """A method that is not sound yet is no fault: it is being made."""
-    groups, _ = method_groups(run, [folder.name for folder in sorted(run.folder.glob("methods/*"))])
-    return [entry for group in groups for entry in group], []
+def log_entries(
+    client: MlflowClient, store: Store, run: Run, entries: list[Entry], only: bool = False
+) -> Uploads:
+    uploads = Uploads(store, run)
+    Mirror(client, checked_experiment(client, store, run.folder), uploads).show(entries, only)
+    return uploads

@@ -1,7 +1,9 @@
 """Which store is meant. The workflow reads this at every start, so it imports no mlflow."""
 
 import os
+import platform
 import re
+import secrets
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +11,9 @@ from typing import Self
 
 from filelock import FileLock
 
+from usps_srm.common.digests import content_version
 from usps_srm.common.errors import UserError
+from usps_srm.common.storage import read_record, write_record
 
 SQLITE = "sqlite:///"
 
@@ -18,14 +22,15 @@ SQLITE = "sqlite:///"
 class Store:
     uri: str
     results: Path
+    upload_data: bool = False  # whether it is a server that may have a user's images
 
     @classmethod
-    def choose(cls, results: Path, tracking_uri: str | None) -> Self:
-        uri = tracking_uri or os.environ.get("MLFLOW_TRACKING_URI")
+    def choose(cls, results: Path, tracking_uri: str | None, upload_data: bool = False) -> Self:
         # In a URI, ? and % have a meaning and SQLAlchemy has no sure escape. A relative path
         # leaves out the folders that hold them.
         folder = results if set("?%") & set(str(results.resolve())) else results.resolve()
-        return cls(uri or f"{SQLITE}{folder / 'mlflow.db'}", results.resolve())
+        uri = tracking_uri or os.getenv("MLFLOW_TRACKING_URI") or f"{SQLITE}{folder / 'mlflow.db'}"
+        return cls(uri, results.resolve(), upload_data and not uri.startswith(SQLITE))
 
     def check(self) -> None:
         if not (self.is_server or self.database):
@@ -57,6 +62,16 @@ class Store:
         """Beside the database, so that the two move together. A server has its own place."""
         return self.database and self.database.with_name("mlartifacts")
 
+    @property
+    def is_shared(self) -> bool:
+        """Else it moves, and is copied, with the project."""
+        return not (self.database and self.database.is_relative_to(self.results.parent))
+
+    @cached_property
+    def project(self) -> str:
+        """Tells our experiments from other projects'. Read it under the lock."""
+        return project_mark(self.results) if self.is_shared else "local"
+
     @cached_property
     def lock(self) -> FileLock:
         """Held by the one writer. The system frees it if that process is killed."""
@@ -69,7 +84,29 @@ class Store:
     @property
     def identity(self) -> str:
         """The same after the project has moved or a password has changed."""
-        return self.shown.replace(f"{SQLITE}{self.results}/", f"{SQLITE}results/")
+        place = self.shown.replace(f"{SQLITE}{self.results}/", f"{SQLITE}results/")
+        return place + " with images" * self.upload_data
+
+
+def project_mark(results: Path) -> str:
+    """A project keeps it as it moves, and a copy gets another.
+
+    A move keeps the folder's inode. One to another disk does not, and so passes for a copy.
+    """
+    file = results / ".project.json"
+    here = {"host": platform.node(), "file": str(file), "inode": results.stat().st_ino}
+    then = read_record(file) if file.exists() else dict.fromkeys(here)
+    has_stayed = (then["host"], then["file"]) == (here["host"], here["file"])
+    has_moved = then["inode"] == here["inode"] and not _is_twin(Path(then["file"]), file)
+    record = here | {"mark": then["mark"] if has_stayed or has_moved else secrets.token_hex(4)}
+    if record != then:
+        write_record(file, record)
+    return str(record["mark"])
+
+
+def _is_twin(other: Path, file: Path) -> bool:
+    """Whether a copy has taken the place that the project left."""
+    return content_version(other) == content_version(file) and not other.samefile(file)
 
 
 def without_passwords(text: str) -> str:

@@ -114,6 +114,7 @@ class Config(Section):
     folds: Annotated[Count, Field(ge=2, le=100)]
     device: Literal["auto", "cpu", "cuda"]
     tracking_uri: str | None
+    upload_data: bool = False
     grids: Grids  # type: ignore[valid-type]
     own_methods: dict[Identifier, OwnMethod]
 

@@ -104,7 +104,7 @@ def method_steps(plan: Plan, name: str) -> Iterator[Step]:
 def table_step(plan: Plan) -> Step:
     run = plan.run
     # Where files come from and where runs are logged changes no result, and may hold a password.
-    values = plan.config.model_dump(exclude={"usps_sources", "tracking_uri"})
+    values = plan.config.model_dump(exclude={"usps_sources", "tracking_uri", "upload_data"})
     return Step(
         f"{JOBS}.tabulate:run",
         name="tabulate_errors",
