@@ -6,6 +6,7 @@ train: null
 test: null
 pixel_range: null
 label_column: null
+groups: null
 transpose: none
 check_images: true
 split: official

@@ -120,7 +120,7 @@ def test_folders(tmp_path):
     with pytest.raises(UserError, match=r"one class.*Give each class a subfolder"):
         describe(tmp_path)
     Image.new("L", (16, 20)).save(picture)
-    with pytest.raises(UserError, match=r"a\.png is 16x20, not a square"):
+    with pytest.raises(UserError, match=r"a\.png is blank"):
         describe(tmp_path)
     Image.new("1", (5000, 5000)).save(picture)
     with pytest.raises(UserError, match=r"a\.png is over the limit"):

@@ -5,9 +5,9 @@ import pytest
 from PIL import Image, ImageDraw
 
 from usps_srm.common.errors import UserError
-from usps_srm.prediction.framing import Framing
-from usps_srm.prediction.ink import find_ink
-from usps_srm.prediction.pictures import load_grey
+from usps_srm.data.scans.framing import Framing
+from usps_srm.data.scans.ink import find_ink
+from usps_srm.data.scans.pictures import load_grey
 
 SEVEN = [(0, 0), (0.7, 0), (0.25, 1)]
 ORIENTATION = 0x0112  # EXIF's tag; 6 asks for a quarter turn clockwise

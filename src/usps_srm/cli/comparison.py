@@ -14,7 +14,7 @@ from usps_srm.protocol.scored import Scored
 from usps_srm.protocol.statistics import ONE_SEED, gain_columns
 from usps_srm.runs.folder import Run
 
-KEYS = ("dataset", "split", "train_size", "seeds", "epochs", "folds", "device")
+KEYS = ("dataset", "groups", "split", "train_size", "seeds", "epochs", "folds", "device")
 
 
 @dataclass(frozen=True)

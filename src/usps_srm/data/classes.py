@@ -22,8 +22,7 @@ def find_classes(train: Examples) -> tuple[str, ...]:
     classes = tuple(sorted(names, key=float) if numeric else sorted(names))
     if len(classes) < 2 or len(classes) == len(train) > 20:
         fault = "only one class" if len(classes) < 2 else "a different label in every row"
-        is_folder = isinstance(train.places[0], str)
-        advice = "Give each class a subfolder." if is_folder else "Is label_column right?"
+        advice = "Give each class a subfolder." if train.is_folder else "Is label_column right?"
         raise UserError(f"{train.name} has {fault}: {_spell(classes)}. {advice}")
     check_limit(train.name, len(classes), MAX_CLASSES, "classes")
     return classes

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from usps_srm.data.appearance import Appearance
 from usps_srm.data.classes import check_classes, class_positions, find_classes
 from usps_srm.data.digits import Digits
 from usps_srm.data.examples import Examples
+from usps_srm.data.groups import Sources, find_groups
 from usps_srm.data.pixels import PixelRange, to_images
 from usps_srm.data.readers import read_examples
 from usps_srm.data.scale import check_range, settle_range
@@ -42,6 +44,7 @@ class Dataset:
     warnings: list[str]
     appearance: Appearance | None = None  # of the training file, on its own scale
     columns: tuple[str, ...] = ()
+    is_scans: bool = False
 
 
 def load_files(
@@ -50,6 +53,7 @@ def load_files(
     pixel_range: PixelRange | None,
     label_column: str | None = None,
     transpose: str = "none",
+    groups: Sources = (),
 ) -> Dataset:
     """`transpose` is "none", "train", "test" or "both"."""
 
@@ -57,13 +61,16 @@ def load_files(
         is_turned = transpose in (part, "both")
         return replace(examples, pixels=examples.pixels.mT) if is_turned else examples
 
-    examples = read_examples(train, "train", None, label_column)
+    first, last = (groups[0], groups[-1]) if groups else (None, None)
+    examples = read_examples(train, "train", None, label_column, first)
     if test is None and not examples.has_test_part:
-        return _assemble(upright(examples, "train"), None, pixel_range)
-    test_examples = read_examples(test or train, "test", examples, label_column)
+        return _assemble(upright(examples, "train"), None, pixel_range, groups)
+    test_examples = read_examples(test or train, "test", examples, label_column, last)
     if examples.first_index is None and test_examples.first_index == 0:
-        examples = read_examples(train, "train", test_examples, label_column)
-    dataset = _assemble(upright(examples, "train"), upright(test_examples, "test"), pixel_range)
+        examples = read_examples(train, "train", test_examples, label_column, first)
+    dataset = _assemble(
+        upright(examples, "train"), upright(test_examples, "test"), pixel_range, groups
+    )
     return dataset if test else replace(dataset, split=f"the test part of {train.name}")
 
 
@@ -99,7 +106,9 @@ def decode(examples: Examples, override: PixelRange | None, like: Decoded | None
             f"{examples.name}: the images are dark on light, so they were inverted. "
             "To keep them as they are, give pixel_range with the lower value first."
         )
-    digits = Digits(to_images(examples.pixels, pixel_range), labels, classes)
+    digits = Digits(
+        to_images(examples.pixels, pixel_range), labels, classes, files=_files(examples)
+    )
     return Decoded(digits, pixel_range, warnings, appearance, agreement)
 
 
@@ -113,16 +122,21 @@ def fingerprint(*parts: Digits) -> str:
     return digest.hexdigest()
 
 
-def _assemble(train: Examples, test: Examples | None, override: PixelRange | None) -> Dataset:
+def _assemble(
+    train: Examples, test: Examples | None, override: PixelRange | None, groups: Sources = ()
+) -> Dataset:
     decoded = decode(train, override)
+    ids = find_groups(groups, train) if test is None else find_groups(groups, train, test)
+    digits = replace(decoded.digits, groups=ids[0])
     if test is None:
-        train_rows, test_rows = _split_rows(train.name, decoded.digits)
-        train_digits, test_digits = decoded.digits.take(train_rows), decoded.digits.take(test_rows)
-        split = f"{len(test_rows)} of {len(train)} held out, stratified, with seed {SPLIT_SEED}"
+        train_rows, test_rows = (_split_groups if groups else _split_rows)(train.name, digits)
+        train_digits, test_digits = digits.take(train_rows), digits.take(test_rows)
+        how = "in whole groups" if groups else f"with seed {SPLIT_SEED}"
+        split = f"{len(test_rows)} of {len(train)} held out, stratified, {how}"
         warnings = decoded.warnings
     else:
         decoded_test = decode(test, override, like=decoded)
-        train_digits, test_digits = decoded.digits, decoded_test.digits
+        train_digits, test_digits = digits, replace(decoded_test.digits, groups=ids[1])
         test_rows, split = np.arange(len(test)), None
         warnings = decoded.warnings + decoded_test.warnings
     seen = {image.tobytes() for image in train_digits.images}
@@ -133,7 +147,33 @@ def _assemble(train: Examples, test: Examples | None, override: PixelRange | Non
             f"test error may be too low. The first is {first}."
         )
     source = train.side, decoded.pixel_range, split, warnings, decoded.appearance, train.columns
-    return Dataset(train_digits, test_digits, *source)
+    return Dataset(train_digits, test_digits, *source, train.is_scans)
+
+
+def _files(examples: Examples) -> np.ndarray | None:
+    if not examples.is_folder:
+        return None
+    paths = map(examples.locate, range(len(examples)))  # an old archive's names may not be UTF-8
+    return np.array([os.fsencode(path).decode(errors="replace") for path in paths])
+
+
+def _split_groups(name: str, digits: Digits) -> tuple[np.ndarray, np.ndarray]:
+    """Of five stratified folds, the nearest to a fifth that leaves every class to train on."""
+    from sklearn.model_selection import StratifiedGroupKFold
+
+    assert digits.groups is not None
+    folds, labels = round(1 / TEST_SHARE), digits.labels
+    splits = []
+    if min(len(np.unique(digits.groups)), np.bincount(labels).min()) >= folds:
+        splits = list(StratifiedGroupKFold(folds).split(labels, labels, digits.groups))
+    splits = [s for s in splits if len(s[1]) and len(set(labels[s[0]])) == len(digits.classes)]
+    if not splits:
+        raise UserError(
+            f"{name} has too few groups to hold out a fifth of them for testing. That takes "
+            f"{folds} groups, and {folds} examples of each class from several. Add some, or give "
+            "test digits of your own."
+        )
+    return min(splits, key=lambda split: abs(len(split[1]) - TEST_SHARE * len(digits)))
 
 
 def _split_rows(name: str, digits: Digits) -> tuple[np.ndarray, np.ndarray]:

@@ -18,6 +18,9 @@ class Digits:
     classes: tuple[str, ...]
     # (n,) int64. Digits with one id have one source, such as a writer. None: each is on its own.
     groups: np.ndarray | None = None
+    # (n,) text: the pictures that they came from. A model may carry its training digits off the
+    # machine, so these are stored only with the test labels.
+    files: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -27,8 +30,8 @@ class Digits:
         return as_rows(self.images)
 
     def take(self, rows: np.ndarray) -> "Digits":
-        groups = None if self.groups is None else self.groups[rows]
-        return Digits(self.images[rows], self.labels[rows], self.classes, groups)
+        arrays = self._arrays("images", "labels", "groups", "files")
+        return Digits(classes=self.classes, **{name: array[rows] for name, array in arrays.items()})
 
     def save(self, path: Path) -> None:
         write_arrays(path, self._arrays("images", "labels", "groups"), {"classes": self.classes})
@@ -36,7 +39,7 @@ class Digits:
     def save_as_test(self, images: Path, labels: Path) -> None:
         """In two files, so that only scoring needs to see the labels."""
         write_arrays(images, self._arrays("images"))
-        write_arrays(labels, self._arrays("labels", "groups"))
+        write_arrays(labels, self._arrays("labels", "groups", "files"))
 
     def _arrays(self, *names: str) -> dict[str, np.ndarray]:
         return {name: array for name in names if (array := getattr(self, name)) is not None}
@@ -65,6 +68,11 @@ def load_test_labels(path: Path) -> np.ndarray:
 def load_test_groups(path: Path) -> np.ndarray | None:
     """From the file of the test labels."""
     return read_arrays(path)[0].get("groups")
+
+
+def load_test_files(path: Path) -> np.ndarray | None:
+    """From the file of the test labels."""
+    return read_arrays(path)[0].get("files")
 
 
 def load_folds(path: Path) -> np.ndarray:

@@ -25,6 +25,8 @@ class Examples:
     unit: int = 1  # what the stored values were divided by: 257 brings 16 bits to 0-255
     columns: tuple[str, ...] = ()  # the pixels' names, if a header gives each its own
     label_end: str | None = None  # "first" or "last", if no name or option placed the labels
+    ids: list[str] = field(default_factory=list)  # of the groups, if a column was named for them
+    is_scans: bool = False  # whether raw scans were framed, and are now in [-1, 1]
 
     def __len__(self) -> int:
         return len(self.pixels)
@@ -32,6 +34,10 @@ class Examples:
     @property
     def side(self) -> int:
         return int(self.pixels.shape[1])
+
+    @property
+    def is_folder(self) -> bool:
+        return isinstance(self.places[0], str)
 
     def locate(self, index: int) -> str:
         place = self.places[index]

@@ -1,6 +1,7 @@
-"""The second file of an IDX data set, found by name alone, so that planning can ask cheaply."""
+"""The other files of a data set, found by name alone, so that planning can ask cheaply."""
 
 import difflib
+import os
 import re
 from pathlib import Path
 
@@ -19,3 +20,9 @@ def idx_fellows(path: Path) -> list[Path]:
     names = [f.name for f in path.parent.glob("*") if parts(f.name) == (stem, not is_labels)]
     ranked = difflib.get_close_matches(path.name, names, n=9, cutoff=0)
     return [file for file in map(path.with_name, ranked) if file.is_file()]
+
+
+def ids_file(source: str) -> Path | None:
+    """The file that an entry of `groups` names, if it names one."""
+    path = os.path.expanduser(source)  # noqa: PTH111 (Path raises on ~name)
+    return Path(path) if os.path.isfile(path) else None  # noqa: PTH113 (and on a long pattern)

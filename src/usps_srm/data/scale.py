@@ -17,6 +17,8 @@ _OVERRIDE = "set pixel_range=[LOW,HIGH] (for `check`: --pixel-range LOW HIGH)"
 
 def settle_range(train: Examples, override: PixelRange | None) -> PixelRange:
     """The narrowest known scale that fits, reversed for dark ink on light paper."""
+    if train.is_scans:  # each picture's own paper and ink were found
+        return -1.0, 1.0
     if override is not None:  # for 16 bits, in their own values or on 0 to 255, whichever fits
         readings = [tuple(np.divide(checked_range(override), unit)) for unit in (train.unit, 1)]
         return checked_range(min(readings, key=lambda ends: abs(max(ends) - train.pixels.max())))

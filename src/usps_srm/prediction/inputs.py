@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,15 +18,12 @@ from usps_srm.data.pixels import PixelRange, to_images
 from usps_srm.data.readers import read_images
 from usps_srm.data.readers.folder import natural_order
 from usps_srm.data.scale import check_range, settle_range
-from usps_srm.prediction.framing import Framing
-from usps_srm.prediction.ink import find_ink
-from usps_srm.prediction.pictures import is_picture, load_grey
+from usps_srm.data.scans import BLANK, frame_scan
+from usps_srm.data.scans.framing import STANDARD, Framing
+from usps_srm.data.scans.pictures import is_picture, load_grey
 from usps_srm.protocol.records import DataSummary
 from usps_srm.runs.folder import Run
 from usps_srm.runs.models import raw_appearance
-
-RIVAL_INK = 0.3  # of the digit's: more than this elsewhere on the page is worth a warning
-BLANK = "is blank: no ink stands out from the page."
 
 
 @dataclass(frozen=True)
@@ -80,7 +78,7 @@ class Reader:
         """A sparse file may not show its size or its first index, which the run took from both."""
         side = self._data.source_side
         like = Examples("", "", np.zeros((0, side, side)), [], [], columns=self._data.columns)
-        yield (examples := read_images(path, "test", like, label_column))
+        yield (examples := read_images(path, "test", like, label_column, self._group_column))
         if "LIBSVM" in examples.form and examples.first_index is None:
             yield read_images(path, "test", replace(like, first_index=0))
 
@@ -118,11 +116,7 @@ class Reader:
                 return Item(file, index, self._images(examples)[0], label)
         if self.as_is:
             raise UserError(f"{file} is {width}x{height}, and --as-is needs a square.")
-        if not (ink := find_ink(grey)):
-            raise UserError(f"{file} {BLANK}")
-        if ink.left_out > RIVAL_INK:
-            self.warnings.append(f"{file} holds several marks. The heaviest was read.")
-        return Item(file, index, self._framing.frame(ink.amounts), label)
+        return Item(file, index, frame_scan(file, grey, self._framing, self.warnings), label)
 
     def _items(self, path: Path, examples: Examples) -> list[Item]:
         self.warnings += examples.warnings
@@ -172,8 +166,15 @@ class Reader:
 
     @cached_property
     def _label_columns(self) -> list[str | None]:
-        config = self.run.config() if self.run.config_file.exists() else None
-        return list(dict.fromkeys([None, getattr(config, "label_column", None)]))
+        return list(dict.fromkeys([None, self._config.get("label_column")]))
+
+    @cached_property
+    def _group_column(self) -> str | None:
+        return (self._config.get("groups") or [None])[-1]
+
+    @cached_property
+    def _config(self) -> dict[str, Any]:
+        return dict(self.run.config()) if self.run.config_file.exists() else {}
 
     @cached_property
     def _data(self) -> DataSummary:
@@ -190,6 +191,8 @@ class Reader:
 
     @cached_property
     def _framing(self) -> Framing:
+        if self._data.is_scans:
+            return STANDARD
         return Framing.measure(self._train_images, self._data.source_side)
 
 

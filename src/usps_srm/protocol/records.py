@@ -38,6 +38,7 @@ class DataSummary(Record):
     unused_count: int = 0  # training digits that `train_size` leaves out
     appearance: Appearance | None = None  # of the training file, on its own scale
     columns: tuple[str, ...] = ()  # the names of its pixels, if a header gave them
+    is_scans: bool = False  # whether it framed raw scans, as `predict` must then do
 
     @property
     def has_papers_test_set(self) -> bool:
@@ -169,5 +170,6 @@ class UsedConfig(Record, extra="allow"):
     folds: int
     own_methods: dict[str, dict[str, Any]]
     grids: dict[str, dict[str, list[Any]]]
+    groups: list[str] = []
     split: str = "official"
     train_size: int | None = None

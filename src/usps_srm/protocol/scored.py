@@ -15,6 +15,7 @@ class Scored:
     predicted: np.ndarray  # (seeds, n)
     confidence: np.ndarray  # (seeds, n): the best score less the second best
     groups: np.ndarray | None = None  # (n,)
+    files: np.ndarray | None = None  # (n,): the test digits' pictures
 
     @property
     def method(self) -> str:

@@ -22,10 +22,12 @@ def pool(train: Digits, test: Digits) -> tuple[Digits, Digits]:
     Groups stay whole, and the sizes stay as near to what they were as that allows.
     """
     images, labels = np.vstack([train.images, test.images]), np.hstack([train.labels, test.labels])
-    groups = None
+    groups = files = None
     if train.groups is not None and test.groups is not None:
         groups = np.hstack([train.groups, test.groups])
-    both = Digits(images, labels, train.classes, groups)
+    if train.files is not None or test.files is not None:
+        files = np.hstack([[""] * len(p) if p.files is None else p.files for p in (train, test)])
+    both = Digits(images, labels, train.classes, groups, files)
     ids = np.arange(len(both)) if groups is None else groups
     names, sizes = np.unique(ids, return_counts=True)
     order = np.random.default_rng(SEED).permutation(len(names))

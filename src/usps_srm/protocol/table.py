@@ -43,6 +43,8 @@ def predictions_table(methods: list[Scored]) -> pd.DataFrame:
             "label": names[scored.labels[index]],
             "predicted": names[scored.predicted.ravel()],
         }
+        if scored.files is not None:
+            columns["file"] = np.array([as_text(file) for file in scored.files], object)[index]
         frames.append(
             pd.DataFrame({"method": scored.method, "seed": seed, "index": index, **columns})
         )

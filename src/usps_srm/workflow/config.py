@@ -52,6 +52,11 @@ def _words(value: Any) -> Any:
     )
 
 
+def _listed(value: Any) -> Any:
+    """Not split at commas, which a pattern may hold."""
+    return [value] if isinstance(value, str) else value or []
+
+
 def _folder_name(name: str) -> str:
     name = unicodedata.normalize("NFC", name)  # macOS decomposes accents
     if not re.fullmatch(r"\w([\w .+-]{0,78}\w)?", name):
@@ -100,6 +105,7 @@ class Config(Section):
     label_column: str | None = None
     transpose: Literal["none", "train", "test", "both"] = "none"
     check_images: bool = True
+    groups: Annotated[list[str], BeforeValidator(_listed)] = Field([], max_length=2)
     split: Literal["official", "pooled"]
     train_size: Count | None
     name: FolderName | None
@@ -121,12 +127,12 @@ class Config(Section):
     @model_validator(mode="after")
     def _check_data(self) -> Self:
         if self.dataset in BUNDLED_DATASETS:
-            own = self.train, self.test, self.pixel_range, self.label_column
+            own = self.train, self.test, self.pixel_range, self.label_column, self.groups
             if any(own) or self.transpose != "none":
                 raise ValueError(
-                    f"train, test and pixel_range describe your own files, as do label_column and "
-                    f"transpose, but dataset is {self.dataset}. Give yours a name, as in "
-                    "dataset=mine."
+                    f"train, test and pixel_range describe your own files, as do label_column, "
+                    f"groups and transpose, but dataset is {self.dataset}. Give yours a name, "
+                    "as in dataset=mine."
                 )
         elif not self.train:
             raise ValueError(

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from usps_srm.data.fellows import idx_fellows
+from usps_srm.data.fellows import ids_file, idx_fellows
 from usps_srm.data.sources import USPS_FILES
 from usps_srm.protocol.method import SECOND_ORDER_COST
 from usps_srm.protocol.published import PAPER_BASELINE
@@ -18,7 +18,7 @@ from usps_srm.workflow.step import Step
 
 JOBS = "usps_srm.workflow.jobs"
 DATA_KEYS = {"dataset", "pixel_range", "label_column", "split", "train_size"}
-DATA_KEYS |= {"transpose", "check_images"}
+DATA_KEYS |= {"transpose", "check_images", "groups"}
 LIBRARY = ("usps_srm.estimators", "usps_srm.guarantees", "usps_srm.theory")  # for users' code
 USUAL_EPOCHS = 30
 AT_ONCE = 4  # the urgency of short steps that others wait for
@@ -29,6 +29,7 @@ def data_steps(plan: Plan) -> Iterator[Step]:
     usps = [run.data_folder / file.name for file in USPS_FILES] if config.dataset == "usps" else []
     own = [Path(file) for file in (config.train, config.test) if file]
     own += [fellow for file in own for fellow in idx_fellows(file)]
+    own += filter(None, map(ids_file, config.groups))
     if usps:
         yield Step(
             f"{JOBS}.fetch:run",

@@ -6,25 +6,29 @@ from pathlib import Path
 import numpy as np
 
 from usps_srm.common.errors import UserError
+from usps_srm.data.content import decoding, read_content, refuse_other_forms
 from usps_srm.data.examples import Examples, Part
 from usps_srm.data.limits import check_size
 from usps_srm.data.readers.arrays import pair_arrays
 from usps_srm.data.readers.binary import open_arrays
-from usps_srm.data.readers.content import decoding, read_content, refuse_other_forms
 from usps_srm.data.readers.folder import read_folder
 from usps_srm.data.readers.libsvm import LIBSVM_ROW, read_libsvm
 from usps_srm.data.readers.table import read_table
 
 
 def read_examples(
-    path: Path, part: Part, like: Examples | None = None, label_column: str | None = None
+    path: Path,
+    part: Part,
+    like: Examples | None = None,
+    label_column: str | None = None,
+    group_column: str | None = None,
 ) -> Examples:
     """As `read_images`, but the images must have labels."""
-    examples = read_images(path, part, like, label_column)
+    examples = read_images(path, part, like, label_column, group_column)
     if not examples.labels:
         advice = (
             "Move its pictures into one subfolder for each class, as in 7/a.png."
-            if isinstance(examples.places[0], str)
+            if examples.is_folder
             else "A table needs a column of them, an IDX file such as t10k-images its t10k-labels "
             "beside it, and an array a second one, as in numpy.savez(FILE, x=images, y=labels)."
         )
@@ -33,17 +37,25 @@ def read_examples(
 
 
 def read_images(
-    path: Path, part: Part = "test", like: Examples | None = None, label_column: str | None = None
+    path: Path,
+    part: Part = "test",
+    like: Examples | None = None,
+    label_column: str | None = None,
+    group_column: str | None = None,
 ) -> Examples:
     """Square images on the file's own scale, with their labels if it has any.
 
     They come in the file's order. A folder's are sorted by subfolder and then by name, with 2.png
     before 10.png. `part` picks from a file that holds both. A sparse file, or a table with the
     same columns, is laid out `like` its fellow. A table's `label_column` is first, last or a name.
+    Its `group_column`, if it has one of that name, holds ids and no pixel.
     """
     path = path.expanduser()
     try:
-        found = read_folder(path) if path.is_dir() else _read_file(path, part, like, label_column)
+        if path.is_dir():
+            found = read_folder(path, part, like)
+        else:
+            found = _read_file(path, part, like, label_column, group_column)
     except OSError as error:
         raise UserError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
     if not len(found):
@@ -59,7 +71,13 @@ def read_images(
 
 
 @np.errstate(over="ignore")  # a pixel too large for float32 is refused above, as not finite
-def _read_file(path: Path, part: Part, like: Examples | None, label_column: str | None) -> Examples:
+def _read_file(
+    path: Path,
+    part: Part,
+    like: Examples | None,
+    label_column: str | None,
+    group_column: str | None,
+) -> Examples:
     name, content = str(path), read_content(path)
     with decoding(name):
         if opened := open_arrays(path, content):
@@ -67,4 +85,4 @@ def _read_file(path: Path, part: Part, like: Examples | None, label_column: str 
     refuse_other_forms(name, content)
     if LIBSVM_ROW.search(content, endpos=1 << 18):
         return read_libsvm(name, content, like)
-    return read_table(name, content, part, like, label_column)
+    return read_table(name, content, part, like, label_column, group_column)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from usps_srm.common.errors import UserError
+from usps_srm.data.content import text_lines
 from usps_srm.data.readers.cells import Row
-from usps_srm.data.readers.content import text_lines
 
 ARFF_START = re.compile(rb"(?i)(\xef\xbb\xbf)?(\s|%[^\r\n]*[\r\n])*+@relation\s")
 _TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|%.*|\{|[^\s,{}%]+""")

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from usps_srm.common.errors import UserError
+from usps_srm.data.content import ZIP_MAGIC, decoding, read_content
 from usps_srm.data.fellows import idx_fellows
 from usps_srm.data.limits import check_bytes
-from usps_srm.data.readers.content import ZIP_MAGIC, decoding, read_content
 
 Arrays = Mapping[str, Any]  # each has a shape, and may not be in memory yet
 

@@ -1,26 +1,25 @@
 """A folder of images, with one subfolder for each class if they have labels."""
 
 import re
-import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from usps_srm.common.errors import UserError
-from usps_srm.data.examples import Examples
+from usps_srm.data.examples import Examples, Part
 from usps_srm.data.limits import MAX_IMAGES, MAX_PIXELS, MAX_SIDE, check_limit
 from usps_srm.data.pixels import resize
-from usps_srm.data.readers.content import decoding
+from usps_srm.data.scans import frame_scan
+from usps_srm.data.scans.framing import STANDARD
+from usps_srm.data.scans.pictures import FORMATS, MOST_PIXELS, load_grey, open_picture
 
-# Named, since Pillow hands some other formats to outside programs.
-FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "PPM", "WEBP")
-UNREAD = (".heic", ".heif", ".avif", ".svg")
 _SUFFIXES = {suffix for suffix, form in Image.registered_extensions().items() if form in FORMATS}
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
-def read_folder(folder: Path) -> Examples:
+def read_folder(folder: Path, part: Part, like: Examples | None) -> Examples:
+    """One oblong training picture shows that all are raw scans. Test pictures follow suit."""
     children = _listing(folder)
     entries = [entry for child in children if child.is_dir() for entry in _listing(child)]
     files = [entry for entry in entries if entry.suffix.lower() in _SUFFIXES]
@@ -35,13 +34,26 @@ def read_folder(folder: Path) -> Examples:
             f"{folder}: skipped {len(skipped)} entries that are not images in a class's "
             f"subfolder, or hold no images, such as {skipped[0]}."
         )
+    places = [file.relative_to(folder).as_posix() for file in files]
+
+    def as_scans() -> Examples:
+        pixels = np.stack([frame_scan(file, load_grey(file), STANDARD, notes) for file in files])
+        form = "a folder of raw scans, each cropped, scaled and centred"
+        return Examples(str(folder), form, pixels, labels, places, notes, is_scans=True)
+
+    if like and like.is_scans:
+        return as_scans()
     greys, sides, units = [], set[int](), set[int]()
     for file in files:
-        image = open_picture(file, MAX_SIDE**2)
+        image = open_picture(file, MOST_PIXELS)
         if image.width != image.height or image.width < 2:
+            if part == "train":
+                return as_scans()
             raise UserError(
-                f"{file} is {image.width}x{image.height}, not a square. Crop or pad it."
+                f"{file} is {image.width}x{image.height}, not a square as the training images are. "
+                "Crop or pad it, or give raw scans to `usps-srm predict` after the run."
             )
+        check_limit(str(file), image.width**2, MAX_SIDE**2, "pixels")
         sides.add(image.width)
         units.add(257 if image.mode.startswith("I") else 1)
         is_resized = len(sides) > 1 or len(files) * image.width**2 > MAX_PIXELS
@@ -49,22 +61,7 @@ def read_folder(folder: Path) -> Examples:
     form = "a folder of images" + (", from 16 bits to 0-255" if 257 in units else "")
     form += f" of side {min(sides)} to {max(sides)}, each resized as it was read" * is_resized
     pixels = np.stack([resize(grey) if is_resized else grey for grey in greys])
-    places = [file.relative_to(folder).as_posix() for file in files]
     return Examples(str(folder), form, pixels, labels, places, notes, unit=min(units))
-
-
-def open_picture(file: Path, most_pixels: int) -> Image.Image:
-    """Upright, as its EXIF tag says."""
-    # Given a path, Pillow maps an uncompressed TIFF into memory and scrambles one that is turned.
-    with file.open("rb") as stream, decoding(str(file)), warnings.catch_warnings(action="ignore"):
-        if stream.peek(8)[4:8] == b"ftyp" or file.suffix.lower() in UNREAD:
-            raise UserError(f"{file} is HEIC, AVIF or SVG. Export it as PNG or JPEG.")
-        stored = Image.open(stream, formats=FORMATS)
-        check_limit(str(file), stored.width * stored.height, most_pixels, "pixels")
-        if getattr(stored, "is_animated", False) and stored.format != "MPO":  # a phone's JPEG
-            raise UserError(f"{file} has several pages or frames. Save each as a file of its own.")
-        image = ImageOps.exif_transpose(stored)
-        return image.convert("RGB") if image.mode == "LAB" else image
 
 
 def natural_order(name: str) -> tuple[str, str]:

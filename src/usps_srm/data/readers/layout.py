@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from usps_srm.common.errors import UserError
+from usps_srm.data.content import FORMS
 from usps_srm.data.examples import is_square, square_side
 from usps_srm.data.numerals import is_missing, parse_number
 from usps_srm.data.readers.arrays import is_one_hot
 from usps_srm.data.readers.cells import Row
-from usps_srm.data.readers.content import FORMS
 
 LABEL_NAMES = ("label", "labels", "class", "target", "digit", "y")  # in order of precedence
 _ROW_NUMBER_NAME = re.compile(r"unnamed: ?\d+(\.\d+)?|index|id|row|rownames?|\.\.\.1|#")
@@ -26,13 +26,16 @@ class Layout:
     header: list[str] | None
     width: int
     labels: list[int]  # none, one, or one for each class
+    groups: list[int]  # none or one
     columns: tuple[str, ...]  # the pixels' names, if each has its own
     unplaced: list[int]  # the label's and the pixels' columns, if the label may be at either end
     pixels: list[int]
     side: int
 
 
-def find_layout(name: str, sample: list[Row], label_column: str | None) -> Layout:
+def find_layout(
+    name: str, sample: list[Row], label_column: str | None, group_column: str | None
+) -> Layout:
     start = next((i for i, row in enumerate(sample) if is_data(row.cells)), len(sample))
     if start < len(sample) and _is_numbered_header(sample[start].cells):
         start += 1
@@ -51,7 +54,9 @@ def find_layout(name: str, sample: list[Row], label_column: str | None) -> Layou
         raise UserError(f"{name} has no column named {label_column!r}. Mend label_column.")
     if names.count(label_name or "label") > 1:
         raise UserError(f"{name} has more than one column named {label_name}.")
-    kept = _without_row_numbers(names, columns)
+    grouped = (group_column or "").strip().lower()
+    groups = [names.index(grouped)] if grouped and grouped in names else []
+    kept = _without_row_numbers(names, columns, groups)
     if label_name:
         labels, pixels = _around_name(names.index(label_name), kept, names, columns)
     else:
@@ -65,6 +70,7 @@ def find_layout(name: str, sample: list[Row], label_column: str | None) -> Layou
         header=header.cells if header else None,
         width=len(names),
         labels=labels,
+        groups=groups,
         columns=own_names if len(own_names) == len(pixels) else (),
         unplaced=labels + pixels if len(labels) == 1 and not (told or label_name) else [],
         pixels=ordered,
@@ -109,9 +115,9 @@ def _column_names(header: Row | None, width: int) -> list[str]:
     return names + [""] * (width - len(names))
 
 
-def _without_row_numbers(names: list[str], columns: Columns) -> list[int]:
+def _without_row_numbers(names: list[str], columns: Columns, groups: list[int]) -> list[int]:
     kept = [i for i, column in enumerate(columns) if names[i] or any(map(str.strip, column))]
-    kept = [i for i in kept if not _ROW_NUMBER_NAME.fullmatch(names[i])]
+    kept = [i for i in kept if not (_ROW_NUMBER_NAME.fullmatch(names[i]) or i in groups)]
     may_be_labels = is_square(len(kept) - 1) and not _identifies_rows(columns[kept[0]])
     has_spare = kept and not (is_square(len(kept)) or may_be_labels)
     # pandas's index has no heading, and its values repeat after a concat.

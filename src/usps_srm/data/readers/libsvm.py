@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from usps_srm.common.errors import UserError
+from usps_srm.data.content import text_lines
 from usps_srm.data.examples import Examples, is_square, square_side
 from usps_srm.data.limits import check_size
-from usps_srm.data.readers.content import text_lines
 
 LIBSVM_ROW = re.compile(rb"(^|[\r\n]) *[^\s,;:#]+[ \t]+(qid:\d+\s+)?\d+:[^\s:]+[ \t]+\d+:")
 

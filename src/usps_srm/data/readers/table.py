@@ -9,24 +9,30 @@ from operator import itemgetter
 import numpy as np
 
 from usps_srm.common.errors import UserError
+from usps_srm.data.content import text_lines
 from usps_srm.data.examples import Examples, Part
 from usps_srm.data.limits import check_size
 from usps_srm.data.numerals import is_missing, parse_number, plain_spelling
 from usps_srm.data.readers.arff import ARFF_START, arff_attributes, arff_rows
 from usps_srm.data.readers.arrays import as_labels
 from usps_srm.data.readers.cells import SEPARATORS, Row, find_separator, split_rows
-from usps_srm.data.readers.content import text_lines
 from usps_srm.data.readers.layout import LABEL_NAMES, Layout, filled_width, find_layout, is_data
 
 _ADVICE = "Say where the labels are: label_column=first, last or NAME (check: --label-column)."
 
 
 def read_table(
-    name: str, content: bytes, part: Part, like: Examples | None, label_column: str | None
+    name: str,
+    content: bytes,
+    part: Part,
+    like: Examples | None,
+    label_column: str | None,
+    group_column: str | None,
 ) -> Examples:
     rows: Callable[[], Iterator[Row]]
     if ARFF_START.match(content):
         header, nominal = arff_attributes(name, content)
+        nominal = {i: v for i, v in nominal.items() if header[i] != group_column}
         if len(nominal) == 1 and not {*map(str.lower, header)} & {*LABEL_NAMES}:
             label_column = label_column or header[min(nominal)]
         form, separator, rows = "ARFF", ",", partial(arff_rows, name, content)
@@ -37,21 +43,22 @@ def read_table(
     count = sum(bool(line.strip(f"{separator} \n")) for line in text_lines(name, content))
     is_narrow = all(len(row.cells) < 10_000 for row in islice(rows(), 20))
     sample = list(islice(rows(), 200 if is_narrow else 20))  # to spare memory
-    layout, end = find_layout(name, sample, label_column), None
+    layout, end = find_layout(name, sample, label_column, group_column), None
     check_size(name, count - layout.first_row, len(layout.pixels))
     if layout.unplaced:
         end = _label_end(_body(name, rows(), layout), layout, part) or (like and like.label_end)
         if not end:
             raise UserError(f"{name}: the labels could be at either end of a row. {_ADVICE}")
-        layout = find_layout(name, sample, end)
+        layout = find_layout(name, sample, end, group_column)
     pixels = np.empty((count, len(layout.pixels)), np.float32)
-    marks, numbers = [], list[int]()
+    marks, ids, numbers = [], list[str](), list[int]()
     for number, cells in _body(name, rows(), layout):
         if missing := [cells[column] for column in layout.labels if is_missing(cells[column])]:
             fault = f"the label is missing (the cell holds {missing[0]!r})"
             raise UserError(f"{name}, row {number}: {fault}.")
         pixels[len(numbers)] = _parse(f"{name}, row {number}", cells, layout.pixels)
         marks.append([cells[column] for column in layout.labels])
+        ids += (cells[column] if column < len(cells) else "" for column in layout.groups)
         numbers.append(number)
     pixels, labels, warnings = pixels[: len(numbers)], list(chain(*marks)), []
     if len(layout.labels) > 1:
@@ -64,7 +71,7 @@ def read_table(
     form += f", {'with' if layout.header else 'no'} header, images from row {numbers[0]}"
     images = pixels.reshape(-1, layout.side, layout.side)
     found = name, f"{form}, label in column {where}", images, labels, numbers, warnings
-    return Examples(*found, columns=layout.columns, label_end=end or None)
+    return Examples(*found, columns=layout.columns, label_end=end or None, ids=ids)
 
 
 def _body(name: str, rows: Iterator[Row], layout: Layout) -> Iterator[Row]:

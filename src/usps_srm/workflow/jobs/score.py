@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from usps_srm.common.storage import write_arrays
-from usps_srm.data.digits import load_test_groups, load_test_labels
+from usps_srm.data.digits import load_test_files, load_test_groups, load_test_labels
 from usps_srm.protocol.fits import Fits
 from usps_srm.protocol.records import DataSummary, Result, SeedResult, Selection
 from usps_srm.protocol.statistics import error_interval
@@ -37,8 +37,8 @@ def run(
     low, high = error_interval(predicted != labels, groups=groups)
 
     arrays = {"labels": labels, "predicted": predicted, "confidence": best - runner_up}
-    if groups is not None:
-        arrays["groups"] = groups
+    known = {"groups": groups, "files": load_test_files(test_labels)}
+    arrays |= {name: array for name, array in known.items() if array is not None}
     write_arrays(answers, arrays, {"method": choice.method, "classes": data.classes})
     Result(
         **dict(choice),

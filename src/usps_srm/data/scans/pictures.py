@@ -1,13 +1,18 @@
 """Picture files as people make them, as one channel in which ink and paper differ."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from usps_srm.common.errors import UserError
-from usps_srm.data.readers.folder import FORMATS, UNREAD, open_picture
+from usps_srm.data.content import decoding
+from usps_srm.data.limits import check_limit
 
+# Named, since Pillow hands some other formats to outside programs.
+FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "PPM", "WEBP")
+UNREAD = (".heic", ".heif", ".avif", ".svg")
 MOST_PIXELS = 64_000_000
 SOLID = 0.75  # of its box: a card fills more, even a round one, and a digit less
 NARROW = 0.5  # of its length: a card is wider
@@ -23,6 +28,20 @@ def is_picture(file: Path) -> bool:
         return False
     with file.open("rb") as opened:
         return opened.read(4).startswith((b"\x89PNG", b"\xff\xd8\xff"))
+
+
+def open_picture(file: Path, most_pixels: int) -> Image.Image:
+    """Upright, as its EXIF tag says."""
+    # Given a path, Pillow maps an uncompressed TIFF into memory and scrambles one that is turned.
+    with file.open("rb") as stream, decoding(str(file)), warnings.catch_warnings(action="ignore"):
+        if stream.peek(8)[4:8] == b"ftyp" or file.suffix.lower() in UNREAD:
+            raise UserError(f"{file} is HEIC, AVIF or SVG. Export it as PNG or JPEG.")
+        stored = Image.open(stream, formats=FORMATS)
+        check_limit(str(file), stored.width * stored.height, most_pixels, "pixels")
+        if getattr(stored, "is_animated", False) and stored.format != "MPO":  # a phone's JPEG
+            raise UserError(f"{file} has several pages or frames. Save each as a file of its own.")
+        image = ImageOps.exif_transpose(stored)
+        return image.convert("RGB") if image.mode == "LAB" else image
 
 
 def load_grey(file: Path) -> np.ndarray:

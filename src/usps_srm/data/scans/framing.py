@@ -73,6 +73,10 @@ class Framing:
         return np.maximum(ink, np.clip(missing / 2 + 1 - distance, 0, 1))
 
 
+# For a run that trains on raw scans: digits fill their square, with USPS's usual stroke.
+STANDARD = Framing(FINE, np.ones(2), np.full(2, FINE), 18.5, False, np.full(2, FINE / 2), SIDE, 1)
+
+
 def _scaled(ink: np.ndarray, size: float) -> np.ndarray:
     """To that longer side. Lines are first made wide enough to survive it."""
     factor = max(ink.shape) / size
