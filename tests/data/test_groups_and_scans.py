@@ -12,6 +12,7 @@ from projects import Project
 from usps_srm.cli.comparison import Side, compare
 from usps_srm.common.errors import UserError
 from usps_srm.data.dataset import load_files
+from usps_srm.data.describe import describe
 from usps_srm.data.digits import Digits, load_folds, load_test_groups, load_test_images
 from usps_srm.data.examples import Examples
 from usps_srm.data.groups import find_groups
@@ -90,6 +91,7 @@ def test_a_column_of_writers_is_no_pixel_and_splits_them_whole(position, tmp_pat
     table.to_csv(tmp_path / "plain.csv", index=False)
     table.insert(position, "Writer", np.arange(300) // 20 + 100)
     table.to_csv(file := tmp_path / "with.csv")
+    assert "15, of 20 to 20 digits each" in describe(file, groups="writer")
     data = load_files(file, None, None, groups=("writer",))
     assert (len(data.test), set(data.train.groups) & set(data.test.groups)) == (60, set())
     whole = load_files(tmp_path / "plain.csv", tmp_path / "plain.csv", None).train

@@ -33,13 +33,17 @@ def _clean() -> None:
 
 
 def _check(
-    file: Path, pixel_range: list[float] | None, label_column: str | None, unchecked: bool
+    file: Path,
+    pixel_range: list[float] | None,
+    label_column: str | None,
+    unchecked: bool,
+    groups: str | None,
 ) -> None:
     from usps_srm.data.appearance import checking
     from usps_srm.data.describe import describe
 
     with checking(is_on=not unchecked):
-        print(describe(file, _pair(pixel_range), label_column))
+        print(describe(file, _pair(pixel_range), label_column, groups))
 
 
 def _predict(
@@ -123,6 +127,7 @@ def _parser() -> argparse.ArgumentParser:
     check = add("check", "say how a file or folder of digits is read, without training")
     check.set_defaults(command=_check)
     check.add_argument("file", type=_path, metavar="FILE")
+    check.add_argument("--groups", help="the writers: a column, a file of ids, or a name's pattern")
 
     predict = add("predict", "read new digits with a run's model, and print its answers as CSV")
     predict.set_defaults(command=_predict)

@@ -7,18 +7,25 @@ import numpy as np
 from usps_srm.data.dataset import Decoded, decode, fingerprint
 from usps_srm.data.digits import SIDE
 from usps_srm.data.examples import Examples
+from usps_srm.data.groups import find_groups
 from usps_srm.data.pixels import PixelRange
 from usps_srm.data.readers import read_examples
 from usps_srm.data.scale import spell_range
 
 
 def describe(
-    path: Path, pixel_range: PixelRange | None = None, label_column: str | None = None
+    path: Path,
+    pixel_range: PixelRange | None = None,
+    label_column: str | None = None,
+    groups: str | None = None,
 ) -> str:
     """How the file is read as training data, and its test part if it has one."""
-    examples = read_examples(path, "train", label_column=label_column)
+    examples = read_examples(path, "train", None, label_column, groups)
     train = decode(examples, pixel_range)
     sections = [_describe_part(examples, train)]
+    if groups and (ids := find_groups((groups,), examples)[0]) is not None:
+        sizes = np.bincount(ids)
+        sections[0] += f"\nGroups:      {len(sizes)}, of {sizes.min()} to {sizes.max()} digits each"
     if examples.has_test_part:
         examples = read_examples(path, "test")
         sections.append(_describe_part(examples, decode(examples, pixel_range, like=train)))
