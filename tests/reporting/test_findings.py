@@ -148,14 +148,13 @@ def test_diverged_fits_are_shown_as_such(real, page_text, tmp_path):
     record.candidates = [*record.candidates, record.chosen.model_copy(update=lost)]
     table = tabled(results.methods, results.data)
     results = replace(results, table=table, study_ids=["local"], studies=real.studies)
-    for study in ("local_tradeoff", "local_criteria"):
-        blank = {column: np.nan for column in real.studies[study] if column.endswith("_pct")}
-        results = with_columns(results, study, diverged=True, gain_verdict=np.nan, **blank)
+    blank = {name: np.nan for name in real.studies["local_criteria"] if name.endswith("_pct")}
+    results = with_columns(results, "local_criteria", diverged=True, gain_verdict=np.nan, **blank)
     elsewhere = replace(results, run=Run(tmp_path))
     draw(elsewhere.run.figure_file("local_tradeoff"), load_study("local").draw, elsewhere)
     text = page_text(results)
     assert "Training fault in backprop: <lost> diverged." in text
-    assert "neighbours diverged" in text
+    assert "local fits diverged" in text
     assert "nan" not in text.split()
 
 
@@ -178,13 +177,13 @@ def test_diverged_fits_are_shown_as_such(real, page_text, tmp_path):
             "each digit",
             "local_criteria",
             {"gain_verdict": "loss"},
-            "No criterion is clearly better",
+            "Open; our stand-in is not clearly worse",
         ),
         (
             "each digit",
             "local_criteria",
             {"gain_verdict": "gain"},
-            "The literal bound chooses badly",
+            "Open; our stand-in chose worse on one seed",
         ),
     ],
 )
@@ -199,6 +198,7 @@ def test_the_theorys_verdicts(real, claim, study, columns, expected):
 def test_the_local_tradeoff_needs_a_least_risk_inside_the_range(real, confidence, expected):
     table = pd.DataFrame({"neighbours": [3, 6, 12], "train_error_pct": [0, 5, 20]})
     risk = table["train_error_pct"] + confidence
-    table = table.assign(diverged=False, confidence_pct=confidence, guaranteed_risk_pct=risk)
+    table = table.assign(confidence_pct=confidence, guaranteed_risk_pct=risk, test_error_pct=5)
+    table = table.iloc[[0, 1, 2, 1]].reset_index().assign(is_chosen=[False, False, False, True])
     results = replace(real, studies=real.studies | {"local_tradeoff": table})
     assert verdict(results, "wider neighbourhood") == expected

@@ -155,7 +155,7 @@ def test_closed_sections_are_printed(page):
 
 def test_terms_are_explained_before_they_are_used(page):
     text = page.inner_text("main").lower()
-    for term in ("lecture notes", "literal bound", "widest, stiffest", "vacuous", "certificate"):
+    for term in ("lecture notes", "stand-in bound", "widest, stiffest", "vacuous", "certificate"):
         assert re.match(rf"{term}[\w ]*: ", text[text.index(term) :]), term
 
 

@@ -1,5 +1,7 @@
 """Each certificate's argument: what its machine may see, and what its numbers mean."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,20 +9,22 @@ import torch
 from projects import Project
 from scipy.stats import norm
 from sklearn.datasets import load_digits
+from sklearn.dummy import DummyClassifier
 from sklearn.kernel_ridge import KernelRidge as TheirKernelRidge
 
+from usps_srm.common.errors import UserError
 from usps_srm.data.digits import Digits
 from usps_srm.data.pixels import to_images
-from usps_srm.studies.certificates import compression, scoring
+from usps_srm.guarantees import certify as certify_model
+from usps_srm.studies.certificates import certified, compression, scoring
 from usps_srm.studies.certificates.candidates import ELEMENTS, KERNELS
 from usps_srm.studies.certificates.certified import at_random, halves
-from usps_srm.studies.certificates.edges import edge_features, upright
 from usps_srm.studies.certificates.held_out import certify_backprop, certify_modern_local
-from usps_srm.studies.certificates.local import certify_balls
 from usps_srm.studies.certificates.noisy_network import BIAS_INPUT, GAIN, NoisyNetwork, catoni
 from usps_srm.studies.certificates.pac_bayes import certificate, certify_learnt_prior
 from usps_srm.studies.certificates.pick_to_learn import KernelRidge, pick
-from usps_srm.studies.certificates.two_sample import discrepancy_test
+from usps_srm.studies.certificates.two_sample import by_draw, discrepancy_test
+from usps_srm.studies.edges import edge_features, upright
 from usps_srm.theory.certificates import compression_bound, kl_inverse, pac_bayes_bound
 
 
@@ -72,6 +76,27 @@ def test_a_held_out_machine_never_sees_the_digits_that_certify_it(digits, certif
     assert (
         real.empirical == np.mean(real.answers[0, 150:] != digits.labels[150:]) < spoilt.empirical
     )
+
+
+def test_groups_are_halved_whole_and_are_the_draws_of_a_held_out_certificate(digits):
+    grouped = at_random(replace(digits, groups=np.sqrt(np.arange(300) * 5).astype(int)))
+    seen, unseen = halves(grouped)
+    assert (len(set(seen.groups)), len(set(unseen.groups))) == (19, 19)
+    assert not set(seen.groups) & set(unseen.groups)
+    noisy, held_out = certify_learnt_prior(grouped, unseen.images, 20)
+    wrong = held_out.answers[0] != unseen.labels
+    expected = certify_model(DummyClassifier().fit([0], [False]), wrong, wrong, unseen.groups)
+    assert (held_out.draws, held_out.n, held_out.certificate) == ("groups", 19, expected.risk)
+    assert (noisy.draws, noisy.n) == ("digits", len(unseen))
+    assert "they come in groups, and this bound ignores that" in noisy.row["premise"]
+    with pytest.raises(UserError, match="two groups"):
+        halves(replace(digits, groups=np.zeros(300, int)))
+
+
+def test_too_many_digits_are_thinned_from_the_largest_groups(digits, monkeypatch):
+    monkeypatch.setattr(certified, "MOST_DIGITS", 50)
+    kept = at_random(replace(digits, groups=np.repeat([0, 1, 2], [2, 98, 200])))
+    assert np.bincount(kept.groups).tolist() == [2, 24, 24]
 
 
 def test_the_kl_is_weight_decay_plus_a_term_for_the_noise(network):
@@ -152,20 +177,6 @@ def test_giving_up_certifies_nothing(digits, monkeypatch):
     assert (found.complexity, found.certificate) == (300, 1)
 
 
-@pytest.mark.parametrize("decimals", [9, 1])  # with one, most distances tie
-def test_the_best_ball_is_covered_and_would_not_be_if_its_choice_were_free(decimals):
-    """Labels are tosses of a fair coin, so every rule's risk in every ball is a half."""
-    rng, sizes, failures = np.random.default_rng(0), (5, 10, 20, 40, 80), []
-    for _ in range(200):
-        X, labels = rng.random((100, 1)).round(decimals), rng.integers(2, size=100)
-        balls = [certify_balls(X, labels, 2, [[0.5]], sizes, delta) for delta in (0.09, 0.9)]
-        failures.append([own.certificate.min() < 0.5 for own in balls])
-        inside = balls[0].radius > np.abs(X - 0.5).T
-        np.testing.assert_array_equal(balls[0].inside[:, 0], inside.sum(axis=1))
-    paid, free = np.mean(failures, axis=0)
-    assert paid <= 0.09 < free
-
-
 def test_the_two_sample_test_keeps_its_level_and_sees_a_shift():
     rng = np.random.default_rng(0)
 
@@ -175,6 +186,14 @@ def test_the_two_sample_test_keeps_its_level_and_sees_a_shift():
 
     assert np.mean(p_values(0, 200) <= 0.1) == pytest.approx(0.1, abs=0.05)
     assert p_values(1.5, 10).max() == 0.01
+
+
+def test_the_two_sample_test_does_not_take_writers_for_a_shift():
+    rng, groups, alarms = np.random.default_rng(0), np.arange(200) // 10, np.zeros(2)
+    for _ in range(200):
+        sets = [rng.normal(size=(20, 1))[groups] + rng.normal(size=(200, 1)) for _ in range(2)]
+        alarms += [discrepancy_test(*by_draw(sets, [g, g]), 99)[1] <= 0.1 for g in (groups, None)]
+    assert alarms[0] / 200 < 0.15 < 0.3 < alarms[1] / 200
 
 
 @pytest.mark.parametrize(
@@ -208,4 +227,7 @@ def test_the_large_study_makes_every_row_on_both_splits_from_a_users_digits(tmp_
     assert len(elements) == 2 * len(ELEMENTS)
     picks = elements.groupby(["split", "structure"])[list(scoring.PICKS)].sum()
     assert (picks == 1).all(axis=None)
-    assert "nan" not in (project.results / "findings.md").read_text().split()
+    findings, page = ((project.results / f).read_text() for f in ("findings.md", "report.html"))
+    assert "nan" not in findings.split()
+    assert f"(Held-out) beside a test error of {table['test_error_pct'][1]:.2f}%" in findings
+    assert page.count("Premise: the ") == len(table)

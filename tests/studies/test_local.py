@@ -1,14 +1,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import beta
 from sklearn.datasets import load_digits
-from sklearn.linear_model import Ridge
 
 from usps_srm.common.storage import write_arrays
-from usps_srm.estimators import LocalRidgeClassifier, PointwiseRidgeClassifier
-from usps_srm.studies.local.measurements import measure_criteria, measure_sizes, neighbourhood_sizes
+from usps_srm.data.digits import Digits
+from usps_srm.data.pixels import to_images
+from usps_srm.estimators import PointwiseRidgeClassifier
+from usps_srm.protocol.statistics import paired_gain
+from usps_srm.studies.edges import edge_features
+from usps_srm.studies.local.balls import certify_balls, measure_sizes
+from usps_srm.studies.local.measurements import measure_criteria
 from usps_srm.studies.local.scoring import score_local
-from usps_srm.theory.bounds import c0
 
 GRID = {"neighbours": [40, 20], "decay": [30, 3, 0.3]}
 
@@ -23,40 +27,42 @@ def problem():
     return rows[:260], bundle.target[:260], rows[260:]
 
 
-def test_sizes_reach_past_the_grid_but_not_past_the_digits():
-    assert neighbourhood_sizes([200, 70], 7291) == [3, 6, 12, 25, 50, 70, 100, 200, 400]
-    assert neighbourhood_sizes([200], 20) == [3, 6, 12, 20]
-    assert neighbourhood_sizes([1], 20) == [1]
-    assert max(neighbourhood_sizes([500], 7291)) == 500
-
-
-@pytest.mark.parametrize(
-    ("measure", "learner"),
-    [(measure_sizes, LocalRidgeClassifier), (measure_criteria, PointwiseRidgeClassifier)],
-)
-def test_the_study_predicts_as_the_tables_method_does(problem, measure, learner):
-    predicted, rows = measure(*problem, GRID)
-    expected = learner().fit(*problem[:2])._sweep(problem[2], rows).argmax(axis=2)
+def test_the_study_predicts_as_the_tables_method_does(problem):
+    predicted, rows = measure_criteria(*problem, GRID)
+    expected = PointwiseRidgeClassifier().fit(*problem[:2])._sweep(problem[2], rows).argmax(axis=2)
     assert np.array_equal(predicted, expected)
     assert len(np.unique(predicted, axis=0)) > 1
 
 
-def test_the_tradeoff_agrees_with_scikit_learns_ridge(problem):
-    points, labels, queries = problem
-    [row] = [row for row in measure_sizes(*problem, GRID)[1] if row["neighbours"] == 40]
-    alpha = 3 * points.var(axis=0).sum()
-    errors, capacities = [], []
-    for query in queries:
-        near = np.square(points - query).sum(axis=1).argsort()[:40]
-        hat = Ridge(alpha).fit(points[near], np.eye(40)).predict(points[near])
-        answers = (hat @ np.eye(10)[labels[near]]).argmax(axis=1)
-        errors.append(100 * np.mean(answers != labels[near]))
-        capacities.append(10 * np.trace(hat))  # ten outputs
-    assert row["train_error_pct"] == pytest.approx(np.mean(errors), abs=0.05)
-    assert row["train_error_pct"] > 1
-    assert row["h"] == pytest.approx(np.mean(capacities), rel=1e-3)
-    risk = np.mean(errors + 100 * c0(capacities, 40))
-    assert row["guaranteed_risk_pct"] == pytest.approx(risk, rel=1e-3)
+@pytest.mark.parametrize("decimals", [9, 1])  # with one, most distances tie
+def test_the_best_ball_is_covered_and_would_not_be_if_its_choice_were_free(decimals):
+    """Labels are tosses of a fair coin, so every rule's risk in every ball is a half."""
+    rng, sizes, failures = np.random.default_rng(0), (5, 10, 20, 40, 80), []
+    for _ in range(200):
+        X, labels = rng.random((100, 1)).round(decimals), rng.integers(2, size=100)
+        balls = [certify_balls(X, labels, 2, [[0.5]], sizes, delta) for delta in (0.09, 0.9)]
+        failures.append([own.certificate.min() < 0.5 for own in balls])
+        inside = balls[0].radius > np.abs(X - 0.5).T
+        np.testing.assert_array_equal(balls[0].inside[:, 0], inside.sum(axis=1))
+    paid, free = np.mean(failures, axis=0)
+    assert paid <= 0.09 < free
+
+
+def test_the_tradeoff_is_clopper_and_pearsons_bound_in_each_ball_with_delta_shared():
+    bundle = load_digits()
+    images, labels = to_images(bundle.images[:340], (0, 16)), bundle.target[:300]
+    predicted, rows = measure_sizes(Digits(images[:300], labels, tuple("0123456789")), images[300:])
+    assert [row["neighbours"] for row in rows[:-1]] == [12, 25, 50, 100, 200, 299]
+    X = edge_features(images)
+    nearest = np.square(X[300:, None] - X[:300]).sum(axis=2).argsort()[:, :25]
+    votes = np.eye(10)[labels[nearest]].sum(axis=1)
+    errors = 25 - votes.max(axis=1)
+    np.testing.assert_array_equal(predicted[1], votes.argmax(axis=1))
+    assert rows[1]["train_error_pct"] == pytest.approx(4 * errors.mean())
+    risks = 100 * beta.isf(0.05 / (6 * 10), errors + 1, 25 - errors)
+    assert rows[1]["guaranteed_risk_pct"] == pytest.approx(risks.mean())
+    assert rows[-1]["is_chosen"]
+    assert rows[-1]["guaranteed_risk_pct"] < min(row["guaranteed_risk_pct"] for row in rows[:-1])
 
 
 def test_with_no_training_error_the_bound_takes_the_widest_stiffest_fit(problem):
@@ -77,11 +83,11 @@ def test_with_no_training_error_the_bound_takes_the_widest_stiffest_fit(problem)
 def test_a_singular_fit_is_marked_as_diverged(problem):
     points, labels, queries = problem
     twice = np.arange(len(points)) // 2
-    _, rows = measure_sizes(
+    _, rows = measure_criteria(
         points[twice], labels[twice], queries, {"neighbours": [40], "decay": [1e-30]}
     )
     assert rows[-1]["diverged"]
-    assert rows[-1]["guaranteed_risk_pct"] is None
+    assert rows[-1]["widest_stiffest_pct"] is None
 
 
 def test_scoring_uses_the_sampled_rows_and_pairs_each_criterion_with_the_bound(tmp_path):
@@ -91,9 +97,12 @@ def test_scoring_uses_the_sampled_rows_and_pairs_each_criterion_with_the_bound(t
     table = [{"criterion": name, "diverged": name == "lost"} for name in ("bound", "good", "lost")]
     arrays = {"rows": rows, "sizes": predicted, "criteria": predicted}
     write_arrays(tmp_path / "fits.npz", arrays, {"sizes": table, "criteria": table})
-    write_arrays(tmp_path / "labels.npz", {"labels": labels})
+    write_arrays(tmp_path / "labels.npz", {"labels": labels, "groups": np.arange(200) // 4})
     score_local(*(tmp_path / name for name in ("fits.npz", "labels.npz", "s.csv", "c.csv")))
     scored = pd.read_csv(tmp_path / "c.csv")
     assert scored["test_error_pct"].tolist() == pytest.approx([20, 0, np.nan], nan_ok=True)
     assert scored["gain_pct"].tolist() == pytest.approx([np.nan, 20, np.nan], nan_ok=True)
     assert scored["gain_verdict"][1] == "gain"
+    wrong = predicted != right  # two criteria are compared with the bound, so each gets 97.5%
+    low = paired_gain(wrong[:1], wrong[1:2], 0.975, rows // 4)[1][0]
+    assert scored["gain_low_pct"][1] == pytest.approx(100 * low)

@@ -73,10 +73,10 @@ TERMS = [
         "a stand-in, such as the number of weights, where the true capacity is unknown.",
     ),
     Term(
-        "literal bound",
-        "The literal bound",
-        "choosing each digit's local fit by its guaranteed risk, as the paper says. The other "
-        "criteria weaken that bound, or leave neighbours out in turn.",
+        "stand-in bound",
+        "The stand-in bound",
+        "choosing each digit's local fit by the paper's global bound, in place of its local one. "
+        "The other criteria weaken that bound, or leave neighbours out in turn.",
     ),
     Term(
         "stiffest",
@@ -86,9 +86,10 @@ TERMS = [
     Term(
         "certificate",
         "Certificate",
-        "a bound on the true risk that needs no h, and is right with a chance of 95%. It rests on "
-        "held-out digits; or on how little training moved a network with noisy weights from its "
-        "starting point, the prior (PAC-Bayes); or on needing few digits (compression).",
+        "a bound on the true risk that needs no h, and is right with a chance of 95% if its "
+        "premise holds. It rests on held-out digits; or on how little training moved a network "
+        "with noisy weights from its starting point, the prior (PAC-Bayes); or on needing few "
+        "digits (compression).",
     ),
     Term(
         "pooled|official",

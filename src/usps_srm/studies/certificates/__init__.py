@@ -1,4 +1,4 @@
-"""Sections 6, 7 and 11 with bounds that guarantee something. See docs/certificates.md."""
+"""Sections 6 and 7 with bounds that guarantee something. See docs/certificates.md."""
 
 from pathlib import Path
 from typing import cast
@@ -13,7 +13,6 @@ from usps_srm.workflow.step import Step
 TABLES = {
     "certificates": "studies/certificates.csv",
     "structures": "studies/certified_structures.csv",
-    "local": "studies/certified_local.csv",
     "premise": "studies/two_sample.csv",
 }
 QUICK_STEPS = 20
@@ -31,24 +30,22 @@ def steps(plan: Plan) -> list[Step]:
         ("pac_bayes.certify_structures", 40, effort),
         ("pac_bayes.certify_learnt_prior", 4, effort),
         ("compression.certify_compression", 4, {}),
-        ("local.certify_neighbourhoods", 4, {}),
     ]
-    jobs = {
-        split: [
-            *(machines if is_large or split == own else []),
-            ("two_sample.compare_parts", 4, {}),
-        ]
-        for split in splits
-    }
-    measured = [_step(run, split, splits[split], *job) for split in splits for job in jobs[split]]
+    certified = splits if is_large else {own: run}
+    measured = [_step(run, *split, *job) for split in certified.items() for job in machines]
     scoring = Step(
         f"{__name__}.scoring:score_certificates",
         inputs={
             "unscored": [cast(Path, step.outputs["unscored"]) for step in measured],
+            "train": [data.train_file for data in splits.values()],
+            "test_images": [data.test_images_file for data in splits.values()],
             "test_labels": [data.test_labels_file for data in splits.values()],
         },
         settings={"splits": list(splits)},
         outputs={name: run.folder / table for name, table in TABLES.items()},
+        seconds=4,
+        is_fit=False,
+        memory_mb=1000,
     )
     return [pooling, *measured, scoring]
 
@@ -74,15 +71,21 @@ SECTION = """
 <p>A <i>certificate</i> is a ceiling on a machine's error rate that is worked out from the training
 digits alone. The paper's own ceiling, its <i>guaranteed risk</i>, needs the machine's capacity
 <i>h</i>, which for a network we can only guess from its number of weights. These later bounds need
-no <i>h</i>. Each row below, taken alone, is true with a chance of 95% or more. That pays for
-every choice that the run makes.</p>
-<p><b>The condition.</b> The training digits must be independent draws from one source, and the
-promise is about new digits from that same source. If the test digits come from another, a sound
-certificate can lie under the test error. In the <i>pooled</i> split, training and test digits are
-shuffled together and split anew, so there they are drawn alike.</p>
+no <i>h</i>. Each row below, taken alone, is true with a chance of 95% or more, if its premise
+holds. That pays for every choice that the run makes.</p>
+<p><b>The premise.</b> The training data must be independent draws from one source, and the promise
+is about new data from that same source. If the test digits come from another, a sound certificate
+can lie under the test error. In the <i>pooled</i> split, training and test digits are shuffled
+together and split anew, so there they are drawn alike.</p>
+{% if (studies.certificates.draws == "groups").any() %}
+<p><b>These digits come in groups</b>, such as writers, or blocks of neighbouring rows in USPS. A
+held-out certificate takes the groups as its draws, and bounds the mean error over new groups. The
+other kinds must take each digit as an independent draw, so they may be too low.</p>
+{% endif %}
 {% if data.dataset == "usps" %}
 <p><b>What is not paid for.</b> The recipes of the 1991 and the modern network were developed on
-these same digits, and pilots of all three bounds saw them too.</p>
+these same digits, so their certificates have not earned the full 95%. Pilots of all three bounds
+saw these digits too.</p>
 {% endif %}
 {% if studies.certificates.repeats.max() %}
 <aside><p><b>{{ studies.certificates.repeats.max() }} training images repeat another.</b> If they
@@ -100,7 +103,8 @@ certifying digits (%)</th><th class="n">Certificate (%)</th>
 {% endif %}
 <tr><td>{{ machines[row.machine] | capitalize }}<br><small>{{ row.setting or "" }}</small></td>
 <td><b>{{ kinds[row.kind].name }}.</b> {{ kinds[row.kind].promise.format(**row)
-if row.certificate_pct < 100 else "Nothing: these digits do not bound its error." }}</td>
+if row.certificate_pct < 100 else "Nothing: these digits do not bound its error." }}<br>
+<small>Premise: {{ row.premise }}.</small></td>
 <td class="n">{{ row.empirical_pct | number }}</td>
 <td class="n"><b>{{ row.certificate_pct | number }}</b></td>
 <td class="n">{{ row.test_error_pct | number }}<br><small>{{ row.test_low_pct | number }} to
@@ -114,26 +118,6 @@ works. A <i>structure</i> is a sequence of machines of growing capacity, and the
 one with the least bound. The rings show what the certificate, held-out digits and the paper's bound
 each take. The noisy networks and the kernel machine read fixed edge detectors, which we designed
 on MNIST's test digits. So their certificates do not hold for a run on those.</p>
-<details><summary>Certificates for the neighbourhood of each test digit</summary>
-<p>Around each test digit, take the ball that holds its nearest training digits, and answer with
-their commonest class. The certificate bounds that answer's error rate on new digits that fall in
-the same ball. It does not bound the chance of misreading the digit at the centre. It holds for any
-one ball, not for all at once, so the means and medians here are summaries and not promises.</p>
-<div class="scroll"><table class="wide">
-<thead><tr><th>Split</th><th>Neighbours</th><th class="n">Error in the ball (%)</th>
-<th class="n">Mean certificate (%)</th><th class="n">Median (%)</th>
-<th class="n">Error at the centres (%)</th></tr></thead>
-<tbody>
-{% for row in studies.certified_local | rows %}
-<tr><td>{{ row.split }}</td>
-<td>{{ row.neighbours | number(".0f") }}
-{{ " on average, chosen for each digit" if row.is_chosen }}</td>
-<td class="n">{{ row.empirical_pct | number }}</td>
-<td class="n">{{ row.certificate_pct | number(".1f") }}</td>
-<td class="n">{{ row.median_certificate_pct | number(".1f") }}</td>
-<td class="n">{{ row.test_error_pct | number }}</td></tr>
-{% endfor %}
-</tbody></table></div></details>
 """
 
 STUDY = Study(

@@ -37,6 +37,4 @@ PRIOR_GAMMA = 1e-6  # with which the learnt prior is trained
 KERNELS = ((1.0, 0.3), (1.0, 0.1), (0.7, 0.3))  # Pick-to-Learn's (width, decay)
 MOST_PICKED = 2000  # if these are not enough, the certificate is 100%
 
-NEIGHBOURHOODS = (12, 25, 50, 100, 200, 400, 800)
-
 MODERN_LOCAL = {"neighbours": 100, "decay": 0.3}  # the middle of that row's grid

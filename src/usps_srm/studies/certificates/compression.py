@@ -6,9 +6,9 @@ import numpy as np
 
 from usps_srm.data.digits import Digits
 from usps_srm.studies.certificates.candidates import DELTA, KERNELS, MOST_PICKED
-from usps_srm.studies.certificates.certified import Certified
-from usps_srm.studies.certificates.edges import edge_features
+from usps_srm.studies.certificates.certified import Certified, independent_digits
 from usps_srm.studies.certificates.pick_to_learn import KernelRidge, pick
+from usps_srm.studies.edges import edge_features
 from usps_srm.theory.certificates import compression_bound
 
 
@@ -31,6 +31,7 @@ def certify_compression(digits: Digits, test_images: np.ndarray) -> Iterator[Cer
         machine="kernel_ridge",
         setting=f"width={machine.width:g}, decay={machine.decay:g}",
         n=n,
+        premise=independent_digits(digits),
         empirical=np.mean(predict(X) != digits.labels),
         complexity=needed,
         candidates=len(KERNELS),

@@ -18,7 +18,7 @@ class Kind(NamedTuple):
 KINDS = {
     "held_out": Kind(
         "Held-out",
-        "The error of this one machine, because it never saw the {n} digits that certify it.",
+        "The error of this one machine, because it never saw the {n} {draws} that certify it.",
     ),
     "pac_bayes": Kind(
         "PAC-Bayes",
@@ -45,7 +45,7 @@ PICKERS = {
     "picked_by_vc_bound": "the paper's bound",
 }
 # Named beforehand: quoting the least of several certificates would be one more choice to pay for.
-HEADLINES = ("modern_local", "backprop", "noisy_network", "kernel_ridge")
+HEADLINES = ("backprop", "noisy_network", "kernel_ridge")
 NEARLY_AS_GOOD_PCT = 0.5
 
 
@@ -56,28 +56,43 @@ def own_split(table: pd.DataFrame) -> pd.DataFrame:
 
 def findings(results: Results) -> Iterator[Finding]:
     studies = results.studies
-    yield _guarantees(own_split(studies["certificates"]), results.guessing_pct)
+    yield _guarantees(own_split(studies["certificates"]), results)
     yield _choice(own_split(studies["certified_structures"]))
-    yield _local(own_split(studies["certified_local"]), results.guessing_pct)
     for split, tests in studies["two_sample"].groupby("split", sort=False):
         table = studies["certificates"]
         yield _premise(str(split), tests, table[table["split"] == split])
 
 
-def _guarantees(table: pd.DataFrame, guessing_pct: float) -> Finding:
-    shown = table[table["machine"].isin(HEADLINES)].drop_duplicates("kind")
-    evidence = "; ".join(
-        f"{row.certificate_pct:.2f}% for {MACHINES[row.machine]} ({KINDS[row.kind].name})"
-        for row in shown.itertuples()
+def _guarantees(table: pd.DataFrame, results: Results) -> Finding:
+    shown = "; ".join(
+        f"for {MACHINES[row.machine]}, {row.certificate_pct:.2f}% ({KINDS[row.kind].name}) beside "
+        f"a test error of {row.test_error_pct:.2f}%"
+        for row in table[table["machine"].isin(HEADLINES)].itertuples()
     )
-    useful = int((table["certificate_pct"] < guessing_pct).sum())
+    evidence = [
+        "If the training data are independent draws from the same source as the new data, each "
+        f"of these bounds holds with a chance of 95%: {shown}."
+    ]
+    if (table["draws"] == "groups").any():
+        evidence.append(
+            "These digits come in groups. The held-out bound takes the groups as its draws; the "
+            "other two cannot, and may be too low."
+        )
+    if results.data.dataset == "usps":
+        evidence.append(
+            "The 1991 network's recipe was developed on these same digits, so its 95% is not "
+            "fully earned."
+        )
+    evidence.append(
+        f"The paper's bound gives the networks {table['paper_bound_pct'].min():.0f}% or more."
+    )
+    is_useful = table["certificate_pct"] < results.guessing_pct
     return _finding(
         "Can later bounds guarantee a small error for all classes at once?",
         "section 6",
-        f"Each with a chance of 95%, they promise at most {evidence}. "
-        f"The paper's bound gives these networks {table['paper_bound_pct'].min():.0f}% or more.",
-        f"{useful} of {len(table)} certificates beat guessing",
-        holds(*(table["certificate_pct"] < guessing_pct))[1],
+        " ".join(evidence),
+        f"Given their premise, {is_useful.sum()} of {len(table)} certificates beat guessing",
+        holds(*is_useful)[1],
     )
 
 
@@ -101,19 +116,6 @@ def _choice(table: pd.DataFrame) -> Finding:
     )
 
 
-def _local(table: pd.DataFrame, guessing_pct: float) -> Finding:
-    [chosen] = table[table["is_chosen"]].itertuples()
-    is_useful = chosen.median_certificate_pct < guessing_pct
-    return _finding(
-        "Can the risk near one digit be guaranteed?",
-        "equation 15",
-        f"With the ball chosen for each test digit, the median certificate is "
-        f"{chosen.median_certificate_pct:.1f}%, at {chosen.neighbours:.0f} neighbours on average. "
-        f"Their answers misread {chosen.test_error_pct:.2f}% of the digits at their centres.",
-        *(("Yes", "yes") if is_useful else ("No better than guessing", "no")),
-    )
-
-
 def _premise(split: str, tests: pd.DataFrame, certificates: pd.DataFrame) -> Finding:
     evidence = [
         f"A two-sample test on the images gives p = {row.p_value:.2g}."
@@ -124,14 +126,19 @@ def _premise(split: str, tests: pd.DataFrame, certificates: pd.DataFrame) -> Fin
     ]
     differ = tests["p_value"].min() < DELTA / len(tests)
     if len(certificates):
-        under = (certificates["standing"] != "consistent").sum()
+        under = [
+            f"{row.certificate_pct:.2f}% for {MACHINES[row.machine]}, whose test error is "
+            f"{row.test_error_pct:.2f}%"
+            for row in certificates[certificates["standing"] != "consistent"].itertuples()
+        ]
         evidence.append(
-            f"{under} of {len(certificates)} certificates lie under the test error's 95% interval."
+            f"Of this split's {len(certificates)} certificates, these lie under the test error's "
+            f"95% interval: {'; '.join(under) or 'none'}."
         )
         if under and split == "pooled":
             evidence.append("They are flagged: on this split that should be rare.")
         elif under and differ:
-            evidence.append("That breaks no promise: they speak of the training digits' source.")
+            evidence.append("Their premise fails here: they speak of the training digits' source.")
     return _finding(
         f"Are the {split} split's test digits drawn like its training digits, as bounds assume?",
         "section 2",

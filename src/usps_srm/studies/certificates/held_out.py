@@ -4,9 +4,11 @@ They have their estimators' defaults. The table's winners would not do: all digi
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn.dummy import DummyClassifier
 from sklearn.pipeline import make_pipeline
 
 from usps_srm.data.digits import Digits, as_rows
@@ -17,7 +19,9 @@ from usps_srm.studies.certificates.certified import Certified, by_held_out, halv
 
 def certify_backprop(digits: Digits, test_images: np.ndarray, epochs: int) -> Iterator[Certified]:
     network = LeNetClassifier(epochs=epochs, random_state=SEED)
-    yield _certify("backprop", [network], digits, test_images)
+    model, found = _certify("backprop", [network], digits, test_images)
+    unseen = halves(digits)[1]  # the test of the premise compares its errors there
+    yield replace(found, more={"wrong": (model.predict(unseen.rows) != unseen.labels).tolist()})
 
 
 def certify_modern_local(
@@ -25,21 +29,20 @@ def certify_modern_local(
 ) -> Iterator[Certified]:
     network = ModernCnnClassifier(epochs=epochs, random_state=SEED)
     local = LocalRidgeClassifier().set_params(**MODERN_LOCAL)
-    yield _certify("modern_local", [network, local], digits, test_images)
+    yield _certify("modern_local", [network, local], digits, test_images)[1]
 
 
-def _certify(name: str, stages: list[Any], digits: Digits, test_images: np.ndarray) -> Certified:
+def _certify(
+    name: str, stages: list[Any], digits: Digits, test_images: np.ndarray
+) -> tuple[Any, Certified]:
     """`stages` are a network, and any fit on its features."""
     seen, unseen = halves(digits)
-    if len(classes := np.unique(seen.labels)) == 1:  # drawing again would look at the labels
-        answers = classes.repeat(len(test_images))
-        return by_held_out(name, classes != unseen.labels, answers, setting="saw one class only")
-    machine, network = make_pipeline(*stages).fit(seen.rows, seen.labels), stages[0]
-    weights = sum(weight.numel() for weight in network.network_.parameters())
-    return by_held_out(
-        name,
-        machine.predict(unseen.rows) != unseen.labels,
-        machine.predict(as_rows(test_images)),
-        setting=f"epochs={network.epochs}",
-        paper_bound=paper_bound(weights, network.predict(seen.rows) != seen.labels),
-    )
+    row: dict[str, Any] = {"setting": "saw one class only"}
+    if len(np.unique(seen.labels)) == 1:  # drawing again would look at the labels
+        model = DummyClassifier().fit(seen.rows, seen.labels)
+    else:
+        model, network = make_pipeline(*stages).fit(seen.rows, seen.labels), stages[0]
+        weights = sum(weight.numel() for weight in network.network_.parameters())
+        row["setting"] = f"epochs={network.epochs}"
+        row["paper_bound"] = paper_bound(weights, network.predict(seen.rows) != seen.labels)
+    return model, by_held_out(name, model, unseen.rows, unseen, as_rows(test_images), **row)

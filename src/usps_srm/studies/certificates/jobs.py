@@ -20,7 +20,7 @@ def certify(
     arguments: dict[str, int],
     unscored: Path,
 ) -> None:
-    """Each thing that `function` yields has a `row`, and its `answers` to the test images."""
+    """`function` yields one `Certified` or more."""
     digits, images = at_random(Digits.load(train)), load_test_images(test_images)
     found = list(pkgutil.resolve_name(function)(digits, images[tested(len(images))], **arguments))
     repeats = len(digits) - len(np.unique(digits.rows, axis=0))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import torch
@@ -17,9 +18,16 @@ from usps_srm.studies.certificates.candidates import (
     SEED,
     Element,
 )
-from usps_srm.studies.certificates.certified import Certified, by_held_out, halves, paper_bound
-from usps_srm.studies.certificates.edges import edge_features
+from usps_srm.studies.certificates.certified import (
+    Certified,
+    by_held_out,
+    halves,
+    in_first,
+    independent_digits,
+    paper_bound,
+)
 from usps_srm.studies.certificates.noisy_network import NoisyNetwork, train
+from usps_srm.studies.edges import edge_features
 from usps_srm.theory.bounds import guaranteed_risk
 from usps_srm.theory.capacity import effective_capacity
 from usps_srm.theory.certificates import monte_carlo_bound, pac_bayes_bound
@@ -42,15 +50,15 @@ def certify_structures(digits: Digits, test_images: np.ndarray, steps: int) -> I
         return edge_features(digits.images, sigma), edge_features(test_images, sigma)
 
     torch.manual_seed(SEED)
-    y, classes, third = digits.labels, len(digits.classes), len(digits) // 3
+    y, classes, held = digits.labels, len(digits.classes), in_first(1 / 3, digits)
     for element in ELEMENTS:
         X, test_X = features(element.sigma)
         prior = NoisyNetwork([X.shape[1], *filter(None, [element.hidden]), classes])
         posterior = train(prior, X, y, steps, element.gamma)
-        found = _certify("noisy_network", posterior, prior, X, y, test_X, len(ELEMENTS))
+        found = _certify("noisy_network", posterior, prior, X, digits, test_X, len(ELEMENTS))
         # The two other ways to pick an element. They touch no certificate.
-        refit = train(prior, X[third:], y[third:], steps, element.gamma)
-        validation_error = np.mean(refit.answers(X[:third], TEST_DRAWS) != y[:third])
+        refit = train(prior, X[~held], y[~held], steps, element.gamma)
+        validation_error = np.mean(refit.answers(X[held], TEST_DRAWS) != y[held])
         h = _capacity(element, posterior, X, classes)
         yield replace(
             found,
@@ -77,11 +85,13 @@ def certify_learnt_prior(
     blank = NoisyNetwork([X.shape[1], len(digits.classes)])
     prior = train(blank, seen_X, seen.labels, steps, PRIOR_GAMMA)
     posterior = train(prior, X, unseen.labels, steps)
-    yield _certify("noisy_network_learnt_prior", posterior, prior, X, unseen.labels, test_X)
+    yield _certify("noisy_network_learnt_prior", posterior, prior, X, unseen, test_X)
     yield by_held_out(
         "mean_of_learnt_prior",
-        prior.mean_answers(X) != unseen.labels,
-        prior.mean_answers(test_X),
+        SimpleNamespace(predict=prior.mean_answers),
+        X,
+        unseen,
+        test_X,
         paper_bound=paper_bound(prior.weight_count, prior.mean_answers(seen_X) != seen.labels),
     )
 
@@ -91,15 +101,16 @@ def _certify(
     posterior: NoisyNetwork,
     prior: NoisyNetwork,
     X: np.ndarray,
-    labels: np.ndarray,
+    digits: Digits,
     test_X: np.ndarray,
     candidates: int = 1,
 ) -> Certified:
-    wrong, kl = posterior.answers(X, DRAWS) != labels, max(0.0, posterior.kl(prior).item())
+    wrong, kl = posterior.answers(X, DRAWS) != digits.labels, max(0.0, posterior.kl(prior).item())
     return Certified(
         kind="pac_bayes",
         machine=machine,
-        n=len(labels),
+        n=len(digits),
+        premise=independent_digits(digits),
         empirical=wrong.mean(),
         complexity=kl,
         candidates=candidates,

@@ -1,21 +1,24 @@
 """The `certificates` study's tables, from what was certified and the test labels."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import fisher_exact
 
 from usps_srm.common.storage import read_arrays, write_table
-from usps_srm.data.digits import load_test_labels
-from usps_srm.protocol.statistics import wilson_interval
+from usps_srm.data.digits import Digits, load_test_groups, load_test_images, load_test_labels
+from usps_srm.protocol.provenance import commit
+from usps_srm.protocol.statistics import error_interval
+from usps_srm.studies.certificates.certified import at_random, halves
 from usps_srm.studies.certificates.jobs import tested
+from usps_srm.studies.certificates.two_sample import by_draw, discrepancy_test, kernel_features
 
 CERTIFICATES = [
     "kind", "machine", "split", "n", "delta", "empirical_pct", "complexity", "certificate_pct",
     "test_error_pct", "test_low_pct", "test_high_pct", "test_n", "standing", "paper_bound_pct",
-    "candidates", "setting", "repeats", "commit",
+    "candidates", "setting", "repeats", "draws", "premise", "commit",
 ]  # fmt: skip
 STRUCTURES = [
     "split", "structure", "parameter", "element", "n", "delta", "candidates", "empirical_pct",
@@ -23,11 +26,6 @@ STRUCTURES = [
     "test_error_pct", "picked_by_certificate", "picked_by_validation", "picked_by_vc_bound",
     "commit",
 ]  # fmt: skip
-LOCAL = [
-    "split", "neighbours", "is_chosen", "delta", "candidates", "empirical_pct", "certificate_pct",
-    "median_certificate_pct", "test_error_pct", "commit",
-]  # fmt: skip
-TWO_SAMPLE = ["split", "test", "n", "test_n", "statistic", "p_value", "commit"]
 PICKS = {
     "picked_by_certificate": "certificate_pct",
     "picked_by_validation": "validation_error_pct",
@@ -35,19 +33,18 @@ PICKS = {
 }
 
 
-def scored(row: dict[str, Any], wrong: np.ndarray) -> dict[str, Any]:
-    """`wrong` is (draws, test digits)."""
-    row = row | {"test_n": wrong.shape[1]}
-    if not len(wrong):
-        return row
-    low, high = (100 * end for end in wilson_interval(wrong.mean(), wrong.shape[1]))
+def scored(
+    row: dict[str, Any], wrong: np.ndarray, groups: np.ndarray | None = None
+) -> dict[str, Any]:
+    """`wrong` is (draws of the weights, test digits)."""
+    low, high = (100 * end for end in error_interval(wrong, groups=groups))
     if low > row["certificate_pct"]:
         # Only where test digits are drawn like training digits does that speak against a bound.
         standing = "flagged" if row["split"] == "pooled" else "under the test interval"
     else:
         standing = "consistent"
     error = {"test_error_pct": 100 * wrong.mean(), "test_low_pct": low, "test_high_pct": high}
-    return row | error | {"standing": standing}
+    return row | error | {"test_n": wrong.shape[1], "standing": standing}
 
 
 def certificates_table(rows: pd.DataFrame) -> pd.DataFrame:
@@ -55,8 +52,7 @@ def certificates_table(rows: pd.DataFrame) -> pd.DataFrame:
     elements = rows[rows["structure"].notna()]
     trained = elements[elements["is_trained_on_bound"].astype(bool)]
     is_best = rows.index.isin(trained.groupby("split")["certificate_pct"].idxmin())
-    is_alone = rows["machine"].notna() & rows["structure"].isna()
-    return _columns(rows[is_best | is_alone], CERTIFICATES)
+    return _columns(rows[is_best | rows["structure"].isna()], CERTIFICATES)
 
 
 def structures_table(rows: pd.DataFrame) -> pd.DataFrame:
@@ -67,22 +63,20 @@ def structures_table(rows: pd.DataFrame) -> pd.DataFrame:
     return _columns(elements.assign(**picks), STRUCTURES)
 
 
-def local_table(rows: pd.DataFrame) -> pd.DataFrame:
-    return _columns(rows[rows["kind"] == "local"], LOCAL)
-
-
-def two_sample_table(rows: pd.DataFrame) -> pd.DataFrame:
-    """The test on images, and Fisher's on one network's held-out and test errors."""
-    held_out = rows[rows["machine"] == "backprop"]
-    counts, rates = held_out[["n", "test_n"]], held_out[["empirical_pct", "test_error_pct"]]
-    errors = np.round(counts.to_numpy() * rates.to_numpy() / 100)
-    on_errors = held_out.assign(
-        test="errors",
-        statistic=held_out["test_error_pct"] - held_out["empirical_pct"],
-        p_value=[fisher_exact(table).pvalue for table in np.stack([errors, counts - errors], 1)],
-    )
-    tests = pd.concat([rows[rows["kind"] == "two_sample"], on_errors])
-    return _columns(tests.sort_values("split", kind="stable"), TWO_SAMPLE)
+def premise_tests(
+    train: Digits, test: Digits, errors: list[np.ndarray] | None
+) -> Iterator[dict[str, Any]]:
+    """On the images, and on one network's `errors`: those of the held-out and the test digits."""
+    images = [kernel_features(part.images) for part in (train, test)]
+    samples = {"images": by_draw(images, [train.groups, test.groups])}
+    if errors:
+        percents = [100.0 * wrong[:, None] for wrong in errors]
+        samples["errors"] = by_draw(percents, [halves(train)[1].groups, test.groups])
+    for name, (first, second) in samples.items():
+        distance, p = discrepancy_test(first, second)
+        statistic = distance if name == "images" else second.mean() - first.mean()
+        sizes = {"n": len(first), "test_n": len(second)}
+        yield {"test": name, **sizes, "statistic": statistic, "p_value": p, "commit": commit()}
 
 
 def _columns(rows: pd.DataFrame, names: list[str]) -> pd.DataFrame:
@@ -92,21 +86,36 @@ def _columns(rows: pd.DataFrame, names: list[str]) -> pd.DataFrame:
 
 def score_certificates(
     unscored: list[Path],
+    train: list[Path],
+    test_images: list[Path],
     test_labels: list[Path],
     splits: list[str],
     certificates: Path,
     structures: Path,
-    local: Path,
     premise: Path,
 ) -> None:
-    labels = dict(zip(splits, map(load_test_labels, test_labels), strict=True))
-    rows = pd.DataFrame(
-        scored(row, answers[str(i)] != truth[tested(len(truth))])
+    found = [
+        (row, answers[str(i)])
         for answers, record in map(read_arrays, unscored)
         for i, row in enumerate(record["rows"])
-        for truth in [labels[row["split"]]]
-    )
-    write_table(certificates, certificates_table(rows), decimals=4)
-    write_table(structures, structures_table(rows))
-    write_table(local, local_table(rows), decimals=4)
-    write_table(premise, two_sample_table(rows))
+    ]
+    rows, tests = [], []
+    for split, train_file, images, labels in zip(
+        splits, train, test_images, test_labels, strict=True
+    ):
+        digits, errors = at_random(Digits.load(train_file)), None
+        test = Digits(
+            load_test_images(images),
+            load_test_labels(labels),
+            digits.classes,
+            load_test_groups(labels),
+        )
+        test = test.take(tested(len(test)))
+        for row, answers in found:
+            if row["split"] == split:
+                rows.append(scored(row, wrong := answers != test.labels, test.groups))
+                errors = [np.array(row["wrong"]), wrong[0]] if "wrong" in row else errors
+        tests += [{"split": split} | each for each in premise_tests(digits, test, errors)]
+    write_table(certificates, certificates_table(pd.DataFrame(rows)), decimals=4)
+    write_table(structures, structures_table(pd.DataFrame(rows)))
+    write_table(premise, pd.DataFrame(tests))

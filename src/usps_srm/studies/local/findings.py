@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from usps_srm.reporting.findings import Finding, Tone, describe_gain, holds
+from usps_srm.reporting.findings import Finding, describe_gain, holds
 from usps_srm.reporting.results import Results
 
 
 def findings(results: Results) -> Iterator[Finding]:
     yield from _local_tradeoff(results.studies["local_tradeoff"], results.guessing_pct)
-    yield from _literal_bound(results.studies["local_criteria"])
+    yield from _stand_in(results.studies["local_criteria"])
 
 
 def _local_tradeoff(table: pd.DataFrame, guessing_pct: float) -> Iterator[Finding]:
-    table = table[~table["diverged"]]
+    chosen, table = table[table["is_chosen"]].iloc[0], table[~table["is_chosen"]]
     if len(table) < 2:
         return
     first, last = table.iloc[0], table.iloc[-1]
@@ -31,35 +31,41 @@ def _local_tradeoff(table: pd.DataFrame, guessing_pct: float) -> Iterator[Findin
         "A wider neighbourhood raises the training error and lowers the confidence term, so a "
         "size in between gives the least guaranteed risk.",
         "section 11",
-        f"From {first['neighbours']} to {last['neighbours']} neighbours, the training error goes "
-        f"from {first['train_error_pct']:.2f}% to {last['train_error_pct']:.2f}% and the "
-        f"confidence term from {first['confidence_pct']:.0f}% to {last['confidence_pct']:.0f}%. "
-        f"The guaranteed risk is least, {risk:.0f}%, at {least['neighbours']}"
+        f"We judge by a rigorous local bound of our own. From {first['neighbours']:.0f} to "
+        f"{last['neighbours']:.0f} neighbours, the training error goes from "
+        f"{first['train_error_pct']:.1f}% to {last['train_error_pct']:.1f}% and the confidence "
+        f"term from {first['confidence_pct']:.1f}% to {last['confidence_pct']:.1f}%. Their mean "
+        f"sum is least, {risk:.1f}%, at {least['neighbours']:.0f}"
         + ("" if is_inside else ", an end of the range")
-        + (". That is no better than guessing." if is_vacuous else "."),
+        + (", which is no better than guessing" if is_vacuous else "")
+        + f"; the test error there is {least['test_error_pct']:.2f}%. Choosing the size anew at "
+        f"each digit gives {chosen['guaranteed_risk_pct']:.1f}%, with a test error of "
+        f"{chosen['test_error_pct']:.2f}%. The bound assumes independent digits from one source, "
+        "and cannot allow for groups.",
         f"{verdict}; the bound is vacuous" if is_vacuous else verdict,
         tone,
         section="local",
     )
 
 
-def _literal_bound(table: pd.DataFrame) -> Iterator[Finding]:
+def _stand_in(table: pd.DataFrame) -> Iterator[Finding]:
+    """Never for or against the paper, whose own confidence term is unknown."""
     table = table.set_index("criterion")
-    literal, others = table.loc["bound"], table.dropna(subset="gain_verdict")
-    if literal["diverged"]:
+    bound, others = table.loc["bound"], table.dropna(subset="gain_verdict")
+    if bound["diverged"] or others.empty:
         return
-    better = others[others["gain_verdict"] == "gain"]
-    evidence = (
-        f"The literal bound misreads {literal['test_error_pct']:.2f}% of {literal['test_n']} test "
-        f"digits, and takes the widest, stiffest fit for {literal['widest_stiffest_pct']:.0f}% of "
-        f"them. Other criteria misread {others['test_error_pct'].min():.2f}% to "
-        f"{others['test_error_pct'].max():.2f}%."
+    name = others["gain_low_pct"].idxmax()
+    gain = describe_gain(*others.loc[name, ["gain_pct", "gain_low_pct", "gain_high_pct"]])
+    is_worse = (others["gain_verdict"] == "gain").any()
+    yield Finding(
+        "The guaranteed risk can choose the neighbourhood and the capacity for each digit.",
+        "section 11",
+        "The paper never writes out its local confidence term, so we can test only a stand-in "
+        f"bound. On one network's features, it has a test error of {bound['test_error_pct']:.2f}%, "
+        f"and takes the widest, stiffest fit for {bound['widest_stiffest_pct']:.0f}% of "
+        f"{bound['test_n']} test digits. Its strongest rival, `{name}`, gains {gain}, allowing for "
+        f"{len(table) - 1} comparisons.",
+        "Open; our stand-in " + ("chose worse on one seed" if is_worse else "is not clearly worse"),
+        "mixed",
+        section="local",
     )
-    verdict: tuple[str, Tone] = "No criterion is clearly better", "mixed"
-    if len(better):
-        name = better["gain_pct"].idxmax()
-        gain = describe_gain(*better.loc[name, ["gain_pct", "gain_low_pct", "gain_high_pct"]])
-        evidence += f" `{name}` gains {gain}."
-        verdict = "The literal bound chooses badly", "no"
-    claim = "The guaranteed risk can choose the neighbourhood and the capacity for each digit."
-    yield Finding(claim, "section 11", evidence, *verdict, section="local")
