@@ -16,7 +16,7 @@ def test_the_example_prints_what_the_page_says(page):
 
 
 def test_every_module_and_function_on_the_page_exists():
-    pattern = r"`((?:theory|studies|methods|estimators|evaluation)\.[\w.]+)`"
+    pattern = r"`((?:theory|studies|methods|estimators|guarantees)\.[\w.]+)`"
     names = re.findall(pattern, PAGE.read_text(encoding="utf-8"))
     assert names
     for name in names:
