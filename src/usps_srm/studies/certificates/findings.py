@@ -132,8 +132,9 @@ def _premise(split: str, tests: pd.DataFrame, certificates: pd.DataFrame) -> Fin
             for row in certificates[certificates["standing"] != "consistent"].itertuples()
         ]
         evidence.append(
-            f"Of this split's {len(certificates)} certificates, these lie under the test error's "
-            f"95% interval: {'; '.join(under) or 'none'}."
+            f"The test error's whole 95% interval lies above the certificate of {'; '.join(under)}."
+            if under
+            else "No certificate lies under its test error's 95% interval."
         )
         if under and split == "pooled":
             evidence.append("They are flagged: on this split that should be rare.")

@@ -3,8 +3,10 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from usps_srm.reporting.drawing import BLUE, GREEN, INK, ORANGE, RED, panels
+from usps_srm.reporting.drawing import GREEN, INK, ORANGE, RED, panels
 from usps_srm.reporting.results import Results
+
+LIGHT_BLUE = "#8fc9ee"  # apart from the ink in grey too
 
 
 def plot(results: Results) -> Figure:
@@ -28,9 +30,9 @@ def plot(results: Results) -> Figure:
     held_out = results.held_out_errors("local_srm_pointwise", "criterion")
     bars = (
         (-0.2, INK, "test error", criteria["test_error_pct"]),
-        (0.2, BLUE, "held-out error", criteria["criterion"].map(held_out)),
+        (0.2, LIGHT_BLUE, "held-out error", criteria["criterion"].map(held_out)),
     )
-    for offset, colour, label, errors in bars:
+    for offset, colour, label, errors in bars[: 2 if held_out else 1]:
         drawn = choice.barh(y + offset, errors, 0.38, color=colour, label=label)
         choice.bar_label(drawn, fmt="{:.2f}", padding=3)
     choice.set_yticks(y, criteria["criterion"])
