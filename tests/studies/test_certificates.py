@@ -67,7 +67,7 @@ def test_the_order_ignores_the_digits(digits):
 @pytest.mark.parametrize("certify", [certify_backprop, certify_modern_local, certify_learnt_prior])
 def test_a_held_out_machine_never_sees_the_digits_that_certify_it(digits, certify):
     images, labels = digits.images.copy(), digits.labels.copy()
-    images[150:], labels[150:] = -images[150:], labels[150:][::-1]
+    images[150:], labels[150:] = images[150:, ::-1], labels[150:][::-1]
     (*_, real), (*_, spoilt) = (
         certify(own, digits.images, 3) for own in (digits, Digits(images, labels, digits.classes))
     )

@@ -31,8 +31,8 @@ def steps(plan: Plan) -> list[Step]:
         ("pac_bayes.certify_learnt_prior", 4, effort),
         ("compression.certify_compression", 4, {}),
     ]
-    certified = splits if is_large else {own: run}
-    measured = [_step(run, *split, *job) for split in certified.items() for job in machines]
+    certified = list(splits) if is_large else [own]
+    measured = [_step(run, name, splits[name], *job) for name in certified for job in machines]
     scoring = Step(
         f"{__name__}.scoring:score_certificates",
         inputs={
