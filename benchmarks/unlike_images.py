@@ -4,6 +4,9 @@
 
 Each data set's first half is described, and batches are drawn from its second half. USPS means its
 training digits. `--test` draws from USPS's test digits instead, which nothing is chosen on.
+
+MNIST_FOLDER holds t10k-images-idx3-ubyte.gz and its labels. PUBLIC_FILES holds semeion.data.gz and
+optdigits.tes, from the UCI repository, and 400 of notMNIST's letters under MNIST's two file names.
 """
 
 import argparse

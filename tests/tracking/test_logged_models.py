@@ -108,8 +108,10 @@ def test_it_takes_digits_in_any_form_and_one_alone(small, model):
     assert model.predict(rows[:64]).tolist() == expected[:64]
     for one in (pixels[0], rows[0], pixels[0].repeat(2, 0).repeat(2, 1)):
         assert model.predict(one).tolist() == expected[:1]
-    with pytest.warns(UserWarning, match="outside 0 to 16"):
+    with pytest.raises(ValueError, match="another scale, from 0 to 256"):
         model.predict(16 * pixels)
+    with pytest.warns(UserWarning, match="outside 0 to 16"):
+        model.predict(1.1 * pixels)
 
 
 def test_one_picture_of_another_size_is_one_digit(small, model):

@@ -137,7 +137,7 @@ class History:
     def change_the_digits(self):
         path = self.project.folder / self.rng.choice(["train.npz", "test.npz"])
         x, y = np.load(path).values()
-        np.savez(path, x=np.roll(x, 1, axis=2), y=y)
+        np.savez(path, x=0.98 * x, y=y)
         os.utime(path, (0, 0))
 
     def edit_code(self):
