@@ -79,7 +79,8 @@ def test_the_installed_wheel_runs_in_an_empty_folder(wheel, tmp_path):
     output = execute([*run, "--config", "dataset=digits", *SMALL.split()], folder)
     log = (folder / "results/quick/logs/snakemake.log").read_text()
     assert f"{scripts.parent}/lib" in log and f"{ROOT}/Snakefile" not in log
-    assert "results/quick/report.html" in output
+    assert "results/quick/report.html" in output and "The dashboard: usps-srm" in output
+    assert "usps_srm/pipeline/profiles/default" in output
     assert "knn" in (folder / "results/quick/error_table.csv").read_text()
     assert {path.name for path in folder.iterdir()} == {"results", ".snakemake"}
 
@@ -104,11 +105,11 @@ def test_make_runs_the_bundled_digits_and_says_so_when_usps_is_out_of_reach(chec
         closed.bind(("127.0.0.1", 0))
         source = f"http://127.0.0.1:{closed.getsockname()[1]}/"
         arguments = f"--configfile quick --config {SMALL} usps_sources=[{source}]"
-        output = execute(["make", f"ARGS={arguments}"], checkout)
+        output = execute(["make", f"ARGS={arguments} --until tabulate_errors"], checkout)
     first, *middle, last = output.split("USPS IS OUT OF REACH")
-    assert "This run will" in middle[0] and "make dashboard" in middle[0]
+    assert "This run will" in middle[0]
     assert "This run will" not in first and "results/digits/" in last
-    assert source in middle[0] and "All results are in results/digits/" in middle[0]
+    assert source in middle[0] and "results/digits/error_table.md" in middle[0]
     config = yaml.safe_load((checkout / "results/digits/config.yaml").read_text())
     assert (config["dataset"], config["methods"]) == ("digits", ["knn"])
 

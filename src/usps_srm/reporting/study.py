@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from usps_srm.reporting.findings import Finding
-    from usps_srm.reporting.results import Results
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,13 +35,13 @@ class Study:
     section: str = "{{ figure }}"  # of the report, in Jinja. `studies` holds the tables, by stem
     context: str = ""  # gives more variables for `section`
 
-    def draw(self, results: "Results") -> "Figure":
+    def draw(self, results: object) -> "Figure":
         return resolve_name(self.plot)(results)
 
-    def find(self, results: "Results") -> list["Finding"]:
+    def find(self, results: object) -> list["Finding"]:
         return list(resolve_name(self.findings)(results)) if self.findings else []
 
-    def variables(self, results: "Results") -> dict[str, Any]:
+    def variables(self, results: object) -> dict[str, Any]:
         return resolve_name(self.context)(results) if self.context else {}
 
 
