@@ -47,3 +47,5 @@ upload_data: false
 #     smoothing: {sigma: [1.0, 0.5], gamma: [0, 1.0e-4]}
 grids: {}
 own_methods: {}
+continues: {}
+conditions: []

@@ -1,11 +1,17 @@
-# The long work: the map of gains, every certificate, and the table with its training effort chosen on
-# held-out digits. docs/gains.md has the plan and the outcome. Stop it at any time: finished jobs are kept.
+# The long work: a wider map of gains, every certificate, and the table with its training effort
+# chosen on held-out digits. Stop it at any time: finished jobs are kept.
 
 name: full
 methods: [backprop, weight_decay, double_backprop, smoothing, local_srm, max_margin]
 studies: [gains, certificates]
 study_size: large
 seeds: 10
+conditions:
+  - {}
+  - {train_size: 2430}
+  - {train_size: 810}
+  - {train_size: 270}
+  - {split: pooled}
 grids:
   backprop: &effort {learning_rate: [0.02, 0.01], epochs: [30, 60]}
   weight_decay: *effort

@@ -92,7 +92,11 @@ def test_make_tests_the_lower_end_of_every_dependency(tmp_path):
 @needs_make
 @pytest.mark.parametrize(
     ("words", "config"),
-    [(["reference"], ""), (["reference", "CONFIG=beyond"], "beyond"), (["reference-full"], "full")],
+    [
+        (["reference"], ""),
+        (["reference", "CONFIG=beyond"], "beyond"),
+        (["reference-gains"], "gains"),
+    ],
 )
 def test_make_copies_the_outcome_of_the_config_that_it_ran(words, config):
     environment = {"PATH": os.environ["PATH"], "CONFIG": "of another program"}

@@ -146,3 +146,24 @@ def test_a_users_penalty_is_called_at_every_step():
 def test_divergence_is_flagged():
     with pytest.warns(ConvergenceWarning):
         assert classifier(learning_rate=1e4, epochs=1).fit(*strokes(6)).diverged_
+
+
+def test_a_fit_that_blows_up_and_recovers_is_flagged(monkeypatch):
+    monkeypatch.setattr("usps_srm.estimators.networks.second_order.CHUNK", 10)
+    one_pass, passes = SecondOrder.one_pass, []
+
+    def with_a_bad_second_pass(self, images, labels, order, rates):
+        passes.append(rates)
+        if len(passes) != 2:
+            return one_pass(self, images, labels, order, rates)
+        self.networks.output_bias.data[0] += 50  # saturates the first network's outputs
+        total = one_pass(self, images, labels, order, rates)
+        self.networks.output_bias.data[0] -= 50
+        return total
+
+    monkeypatch.setattr(SecondOrder, "one_pass", with_a_bad_second_pass)
+    X, y = strokes(30)
+    trials = [Trial(np.arange(30), seed) for seed in range(2)]
+    upset, sound = classifier(learning_rate=0.02, epochs=4)._fit_each(X, y, trials)
+    assert upset.curves_["train_loss"][-1] < upset.curves_["train_loss"][0]
+    assert (upset.diverged_, sound.diverged_) == (True, False)

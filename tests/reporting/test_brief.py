@@ -76,14 +76,17 @@ def test_the_default_run_fits_one_screen_with_the_papers_figures_beside_ours(scr
     assert sum(row.startswith("- ") for row in rows) == 3
     assert "the paper on 9709" in " ".join(rows)
     assert "!" not in text
+    assert text.endswith("--configfile period")
+    as_in_1990 = table_of(DEFAULT, setting={"backprop": "optimizer=second_order"})
+    assert "--configfile" not in screen(as_in_1990)
 
 
 def test_the_sentences_follow_the_results():
     levels, regularisers, local = headlines(table_of(DEFAULT))
     assert "clearly lower for `backprop` (4.00% against 5.1%), and not clearly different" in levels
-    assert "`backprop`, regularisation gives no clear gain for `weight_decay`, " in regularisers
+    assert "`backprop` (4.00%), regularisation gives no clear gain for `weight_decay`" in regularisers
     assert "is ruled out for `double_backprop` (1.00 points) and `smoothing` (1.15" in regularisers
-    assert "`backprop`, local learning (`local_srm`) gives a clear gain: +0.80 points" in local
+    assert "(4.00%), local learning (`local_srm`) gives a clear gain: +0.80 points" in local
     assert "falls short of the paper's 1.80" in local
 
     otherwise = {"backprop": 6.0, "double_backprop": 5.0, "smoothing": 4.0, "local_srm": 7.0}
@@ -96,8 +99,8 @@ def test_the_sentences_follow_the_results():
 
 def test_the_papers_gains_are_not_held_against_another_baseline():
     _, regularisers, local = headlines(table_of(DEFAULT, baseline="smoothing"))
-    assert regularisers.startswith("Compared with our `smoothing`,")
-    assert local.startswith("Compared with our `backprop`,")
+    assert regularisers.startswith("Compared with our `smoothing` (4.20%),")
+    assert local.startswith("Compared with our `backprop` (4.00%),")
     assert "paper" not in regularisers + local
 
 

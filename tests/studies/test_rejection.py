@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from usps_srm.protocol.measures import error_after_rejecting
 from usps_srm.protocol.records import Result
 from usps_srm.protocol.scored import Scored
-from usps_srm.studies.rejection.jobs import error_after_rejecting, rejection_tables
+from usps_srm.studies.rejection.jobs import rejection_tables
 
 
 def scored(method, wrong, confidence):

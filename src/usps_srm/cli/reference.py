@@ -38,10 +38,14 @@ def refresh(root: Path, config: str | None = None) -> None:
 
 def with_results(readme: str, reference: Path) -> str:
     table = read_table(reference / "error_table.csv")
-    parts = {
-        "error table": to_brief_markdown(table),
-        "findings": "".join(f"- {sentence}\n" for sentence in headlines(table)),
-    }
+    file = reference / "period/error_table.csv"
+    period = read_table(file) if file.exists() else None
+    findings = [
+        f"{heading}:\n\n" + "".join(f"- {sentence}\n" for sentence in headlines(rows))
+        for heading, rows in (("Trained as in 1990", period), ("With today's optimiser", table))
+        if rows is not None
+    ]
+    parts = {"error table": to_brief_markdown(table, period), "findings": "\n".join(findings)}
     for name, text in parts.items():
         before, _, after = re.split(
             f"(?s)(?<=<!-- {name} -->\n)(.*)(?=<!-- end of {name} -->)", readme

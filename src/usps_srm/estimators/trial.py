@@ -12,10 +12,10 @@ class Trial:
     rows: np.ndarray
     seed: int
     held_out: np.ndarray = field(default_factory=lambda: np.arange(0))  # only drawn as a curve
+    start: dict[str, np.ndarray] | None = None  # a trained network's weights, to go on from
 
 
 @dataclass(frozen=True)
 class History:
     curves: dict[str, list[float]]  # one value a pass
     diverged: bool
-    answers: np.ndarray | None = None  # (passes, held-out rows)

@@ -1,4 +1,4 @@
-"""What a method takes from the methods that it builds on: their features, or their scores."""
+"""What a method takes from the methods that it builds on: features, scores or weights."""
 
 from dataclasses import dataclass, field
 

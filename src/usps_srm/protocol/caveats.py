@@ -34,7 +34,8 @@ def handicaps(result: Result, epochs: int, data: DataSummary) -> list[str]:
 
 def unequal_offers(result: Result, baseline: Result) -> list[str]:
     """Between rows of the 1991 network: effort that one won with, and the other lacked."""
-    if not all(row.family == "paper" and row.base is None for row in (result, baseline)):
+    # A row that continues another has had more training by design, and the table says so.
+    if any(row.family != "paper" or row.base or row.continues for row in (result, baseline)):
         return []
     return [f"never offered the baseline's {won}" for won in _lacked(result, baseline)] + [
         f"given {won}, which the baseline was never offered" for won in _lacked(baseline, result)

@@ -7,9 +7,12 @@ from usps_srm.estimators.hyperparameters import grid_types
 
 LEARNING_RATES = [0.02, 0.01]  # offered alike to every row of the 1991 network
 SECOND_ORDER_COST = 6  # times that of a pass of Adam
+SECOND_ORDER_TOGETHER = 10  # a step on one digit costs little more for ten networks than for one
 
 Family = Literal["paper", "theory", "modern", "own"]
-Takes = Literal["features", "scores"]  # a network's last hidden layer; any method's class scores
+# A network's last hidden layer; any method's class scores; the 1991 network's weights, to train on.
+Takes = Literal["features", "scores", "weights"]
+LENET = "usps_srm.estimators.LeNetClassifier"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,7 +24,7 @@ class Method:
     family: Family = "theory"
     paper_pct: float | None = None
     bases: tuple[str, ...] = ()  # the methods that it builds on. Their fits are reused
-    takes: Takes = "features"  # of those, in place of the pixels
+    takes: Takes = "features"  # of those
     is_network: bool = False  # it takes `epochs`, and has features
     uses_torch: bool = False  # it takes `device`
     seeded: bool = True  # if not, one fit stands for every seed
@@ -40,6 +43,11 @@ class Method:
         return self.bases[0] if self.bases and self.takes == "features" else None
 
     @property
+    def continues(self) -> str | None:
+        """The network from whose trained weights it starts."""
+        return self.bases[0] if self.takes == "weights" else None
+
+    @property
     def estimator_path(self) -> str:
         if isinstance(self.estimator, str):
             return self.estimator
@@ -50,7 +58,7 @@ def lenet(grid: dict[str, list[Any]], **description: Any) -> Method:
     """A row of the 1991 network. Each takes all of that network's settings."""
     shared: dict[str, Any] = {
         "grid": {"learning_rate": LEARNING_RATES} | grid,
-        "estimator": "usps_srm.estimators.LeNetClassifier",
+        "estimator": LENET,
         "family": "paper",
         "is_network": True,
         "uses_torch": True,

@@ -1,5 +1,6 @@
 """What a run stores beside its arrays."""
 
+import math
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -74,6 +75,8 @@ class TrialRecord(Record):
     number: int  # a fold or a seed
     curves: Curves
     diverged: bool
+    train_error_pct: float | None = None  # of a final fit
+    train_mse: float | None = None  # of the 1991 network's
 
 
 class FitRecord(Facts):
@@ -126,6 +129,10 @@ class SeedResult(Facts):
     errors: int
     error_pct: float
     file: str  # its fit, from the method's folder
+    diverged: bool = False
+    train_error_pct: float | None = None
+    train_mse: float | None = None
+    test_mse: float | None = None
     curves: Curves
 
 
@@ -144,6 +151,12 @@ class Result(Selection):
     ci_low_pct: float
     ci_high_pct: float
     seeds: list[SeedResult]
+    continues: str | None = None  # the row from whose trained weights it starts
+
+    def by_seed(self, measure: str) -> list[float]:
+        """Of a field of `SeedResult`. NaN where it was not measured."""
+        values = [getattr(seed, measure) for seed in self.seeds]
+        return [math.nan if value is None else value for value in values]
 
     @property
     def fits(self) -> list[Facts]:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from usps_srm.data.spreadsheet import as_text
 from usps_srm.protocol.caveats import edges, handicaps, unequal_offers
+from usps_srm.protocol.measures import rejection_pct
 from usps_srm.protocol.method import Family
 from usps_srm.protocol.records import DataSummary, Result
 from usps_srm.protocol.scored import Scored
@@ -18,7 +19,9 @@ COLUMNS = [
     "paper_gain_pct", "gain_pct", "gain_low_pct", "gain_high_pct", "gain_verdict",
     "base", "base_gain_pct", "base_gain_low_pct", "base_gain_high_pct", "base_gain_verdict",
     "setting", "validation_error_pct", "note", "baseline", "paper_gain_verdict", "edge", "caveat",
+    "train_error_pct", "rejection_pct", "train_mse", "test_mse", "continues",
 ]  # fmt: skip
+MEANS = ("train_error_pct", "train_mse", "test_mse")  # over the seeds
 
 
 def error_table(
@@ -30,7 +33,7 @@ def error_table(
         caveats = handicaps(scored.result, epochs[scored.method], data)
         if baseline in by_id:
             caveats += unequal_offers(scored.result, by_id[baseline].result)
-        rows.append(_row(scored, by_id, baseline) | {"caveat": "; ".join(caveats) or None})
+        rows.append(table_row(scored, by_id, baseline) | {"caveat": "; ".join(caveats) or None})
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
@@ -52,7 +55,7 @@ def predictions_table(methods: list[Scored]) -> pd.DataFrame:
     return pd.concat(frames or [columns_only])
 
 
-def _row(scored: Scored, by_id: dict[str, Scored], baseline_id: str) -> dict[str, Any]:
+def table_row(scored: Scored, by_id: dict[str, Scored], baseline_id: str) -> dict[str, Any]:
     result = scored.result
     row: dict[str, Any] = dict(result) | {
         "seeds": len(result.seeds),
@@ -61,6 +64,8 @@ def _row(scored: Scored, by_id: dict[str, Scored], baseline_id: str) -> dict[str
         "note": _note(result),
         "baseline": baseline_id,
         "edge": edges(result),
+        "rejection_pct": rejection_pct(scored.wrong, scored.confidence),
+        **{name: np.mean(result.by_seed(name)) for name in MEANS},
     }
     if result.paper_pct is not None:
         row["verdict"] = level_verdict((result.ci_low_pct, result.ci_high_pct), result.paper_pct)
@@ -79,4 +84,6 @@ def _note(result: Result) -> str | None:
     notes = [f"{c.label} diverged" for c in result.candidates if c.status == "diverged"]
     if result.chosen.status == "guessing":
         notes.append("no candidate did better than guessing on every held-out fold")
+    if lost := [str(seed.seed) for seed in result.seeds if seed.diverged]:
+        notes.append(f"training blew up on seed {', '.join(lost)}, whose errors count")
     return "; ".join(notes) or None

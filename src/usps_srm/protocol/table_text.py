@@ -1,7 +1,7 @@
 """The error table as text: Markdown that also reads well in a terminal, and LaTeX."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -12,26 +12,36 @@ from usps_srm.protocol.records import DataSummary
 from usps_srm.protocol.statistics import ONE_SEED
 
 HEADINGS = {"theory": "More of the theory", "modern": "Beyond 1991", "own": "Your methods"}
-BRIEF = ("Method", "Paper", "Ours", "95% interval")
 
 
 def to_markdown(table: pd.DataFrame, data: DataSummary) -> str:
     if table.empty:
         return "This run has studies only, and no methods.\n"
-    return "\n".join([_markdown(table), "", *_notes(table, data)]) + "\n"
+    return "\n".join([_markdown(table, _cells), "", *_notes(table, data)]) + "\n"
 
 
-def to_brief_markdown(table: pd.DataFrame) -> str:
-    """Narrow enough for the README."""
-    return _markdown(table, BRIEF) + "\n"
+def to_brief_markdown(table: pd.DataFrame, period: pd.DataFrame | None = None) -> str:
+    """For the README: the paper, the `period` run if there is one, and the default run."""
+    then = {} if period is None else {r.method: _cells(r)["Ours"] for r in period.itertuples()}
+
+    def cells(row: Any) -> dict[str, str]:
+        usual = _cells(row)
+        return {
+            "Method": usual["Method"],
+            "Paper": usual["Paper"],
+            "Ours, as in 1990": then.get(row.method, ""),
+            "Ours, with today's optimiser": usual["Ours"],
+        }
+
+    return _markdown(table, cells) + "\n"
 
 
-def _markdown(table: pd.DataFrame, wanted: Sequence[str] = ()) -> str:
+def _markdown(table: pd.DataFrame, cells_of: Callable[[Any], dict[str, str]]) -> str:
     rows = []
     for heading, members in _families(table):
         rows += [{"Method": f"*{heading}*"}] if heading else []
-        rows += map(_cells, members)
-    columns = [c for c in wanted or rows[-1] if any(row.get(c) for row in rows)]
+        rows += map(cells_of, members)
+    columns = [c for c in rows[-1] if any(row.get(c) for row in rows)]
     cells = [[row.get(column, "") for column in columns] for row in rows]
     return str(tabulate(cells, columns, tablefmt="github", disable_numparse=True))
 
@@ -106,7 +116,11 @@ def _notes(table: pd.DataFrame, data: DataSummary) -> list[str]:
         pooled = ", with training and test digits pooled and split anew" if data.is_pooled else ""
         notes.append(f"Trained on {data.train_count} digits of {_escape(data.dataset)}{pooled}.")
     if table["paper_gain_pct"].notna().any():
-        notes.append("A gain of the paper is ruled out if it lies above our interval.")
+        notes.append(
+            "A gain of the paper is ruled out if it lies above our interval. That speaks only of "
+            f"our `{table['baseline'].iloc[0]}` and our training digits, not of the paper's."
+        )
+    notes += continuations(table)
     if table["edge"].notna().any():
         notes.append("† The winner is on an edge of its grid, so a wider grid might do better.")
     for caveat, rows in table.dropna(subset="caveat").groupby("caveat", sort=False):
@@ -114,6 +128,12 @@ def _notes(table: pd.DataFrame, data: DataSummary) -> list[str]:
     return notes + [
         f"`{row.method}`: {_escape(row.note)}." for row in table.dropna(subset="note").itertuples()
     ]
+
+
+def continuations(table: pd.DataFrame) -> list[str]:
+    """Tables of earlier releases lack the column."""
+    rows = table.dropna(subset="continues").itertuples() if "continues" in table else ()
+    return [f"`{row.method}` trains on from the weights of `{row.continues}`." for row in rows]
 
 
 def _escape(text: str) -> str:

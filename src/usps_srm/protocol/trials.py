@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,12 @@ from usps_srm.estimators.trial import History, Trial
 from usps_srm.protocol.bases import Bases
 from usps_srm.protocol.building import build
 from usps_srm.protocol.fits import Fits
+from usps_srm.protocol.measures import mean_squared_error
+from usps_srm.protocol.method import LENET
 from usps_srm.protocol.provenance import surroundings
 from usps_srm.protocol.records import FitRecord, Learner, Setting, TrialRecord
+
+TRAINING_SAMPLE = 300  # for the training error of all but networks, as a local fit on each is slow
 
 
 def run_trials(
@@ -32,18 +37,27 @@ def run_trials(
     """
     estimator, device = build(learner, settings[0]), _device_type(learner)
     queries = {number: as_rows(own) for number, own in images.items()}
-    started = time.time()
+    started, seen = time.time(), dict.fromkeys(trials, digits.rows)
+    if bases and bases.takes == "weights":
+        [base], bases = bases.each, None
+        trials = {n: replace(t, start=base.fits[n].weights[n]) for n, t in trials.items()}
     with _explaining_refusals(learner, settings[0]):
         if bases:
             models = {}
             for n, trial in trials.items():
                 X, queries[n] = _taken(bases, n, digits, trial, queries[n], device)
-                whole = Trial(np.arange(len(X)), trial.seed)
+                whole, seen[n] = Trial(np.arange(len(X)), trial.seed), X
                 [models[n]] = estimator._fit_each(X, digits.labels[trial.rows], [whole])
         else:
             fitted = estimator._fit_each(digits.rows, digits.labels, list(trials.values()))
             models = dict(zip(trials, fitted, strict=True))
         scores = {n: m._sweep(queries[n], settings).astype(np.float32) for n, m in models.items()}
+        on_training = {
+            n: _on_training_digits(models[n], learner, seen[n], digits.labels)
+            for n, trial in trials.items()
+            # A final fit. Scores are held-out ones, so a fit to them has no training error.
+            if len(trial.rows) == len(digits) and not (bases and bases.takes == "scores")
+        }
 
     record = FitRecord(
         learner=learner,
@@ -54,7 +68,10 @@ def run_trials(
         seconds=time.time() - started,
         trials=[
             TrialRecord(
-                number=n, curves=getattr(m, "curves_", {}), diverged=getattr(m, "diverged_", False)
+                number=n,
+                curves=getattr(m, "curves_", {}),
+                diverged=getattr(m, "diverged_", False),
+                **on_training.get(n, {}),
             )
             for n, m in models.items()
         ],
@@ -62,6 +79,19 @@ def run_trials(
     )
     weights = {n: m._weights() for n, m in models.items() if hasattr(m, "_weights")}
     return Fits(record, scores, weights)
+
+
+def _on_training_digits(
+    model: Any, learner: Learner, X: np.ndarray, labels: np.ndarray
+) -> dict[str, Any]:
+    if not hasattr(model, "curves_"):
+        sample = np.random.default_rng(0).permutation(len(X))[:TRAINING_SAMPLE]
+        X, labels = X[sample], labels[sample]
+    scores = model._scores(X)
+    return {
+        "train_error_pct": 100 * float(np.mean(scores.argmax(axis=1) != labels)),
+        "train_mse": mean_squared_error(scores, labels) if learner.estimator == LENET else None,
+    }
 
 
 def _taken(

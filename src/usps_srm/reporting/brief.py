@@ -18,6 +18,7 @@ __all__ = ["brief", "headlines"]
 
 WIDTH = 100
 NAME_WIDTH = 32  # what the other columns leave at their widest. A longer name takes two lines
+PERIOD = "To train the paper's network as in 1990: usps-srm run --cores 2 --configfile period"
 
 
 def brief(run: Run) -> str:
@@ -31,6 +32,9 @@ def brief(run: Run) -> str:
         "\n".join(_item("- ", sentence.replace("`", "")) for sentence in headlines(table))
         + "".join(f"\n{_item('! ', warning)}" for warning in _warnings(table)),
     ]
+    published = table.dropna(subset="paper_pct")
+    if len(published) and not any("second_order" in str(each) for each in published["setting"]):
+        parts[-1] += f"\n{PERIOD}"
     return "\n\n".join(parts)
 
 

@@ -37,11 +37,11 @@ def headlines(table: pd.DataFrame) -> list[str]:
     is_local = compared["method"].isin(LOCAL_METHODS)
     sentences = [
         _levels(table) or _lowest(table),
-        _gains("regularisation gives", compared[is_regulariser]),
+        _gains("regularisation gives", compared[is_regulariser], table),
         _local(table[table["family"] != "own"]),
-        _gains("there is", compared[~(is_own | is_regulariser | is_local)]),
+        _gains("there is", compared[~(is_own | is_regulariser | is_local)], table),
     ]
-    own = _gains("your own methods give", compared[is_own])
+    own = _gains("your own methods give", compared[is_own], table)
     return [*filter(None, sentences)][:3] + ([own] if own else [])
 
 
@@ -68,20 +68,26 @@ def _lowest(table: pd.DataFrame) -> str:
     return f"{lowest}, against {errors[baseline]:.2f}% for the baseline `{baseline}`."
 
 
-def _gains(subject: str, rows: pd.DataFrame) -> str:
+def _ours(table: pd.DataFrame, method: str) -> str:
+    """With its error if it is a row, since the paper's gains are on a baseline with another."""
+    errors = table.loc[table["method"] == method, "error_pct"]
+    return f"our `{method}`" + "".join(f" ({error:.2f}%)" for error in errors)
+
+
+def _gains(subject: str, rows: pd.DataFrame, table: pd.DataFrame) -> str:
     def size(row: Any) -> str:
         return f" ({abs(row.gain_pct):.2f} points)" * (row.gain_verdict != "no clear gain")
 
     if rows.empty:
         return ""
     baseline = rows["baseline"].iloc[0]
-    text = f"Compared with our `{baseline}`, {subject} "
+    text = f"Compared with {_ours(table, baseline)}, {subject} "
     text += _by_verdict(rows, "gain_verdict", GAINS, size)
     claims = _by_verdict(
         rows, "paper_gain_verdict", CLAIMS, lambda row: f" ({row.paper_gain_pct:.2f} points)"
     )
     if claims and baseline == PAPER_BASELINE:  # the paper claims no gain on any other
-        text += f"; a gain as large as the paper's is {claims}"
+        text += f"; on that baseline a gain as large as the paper's is {claims}"
     return text + "."
 
 
@@ -94,7 +100,7 @@ def _local(table: pd.DataFrame) -> str:
                 continue
             gain, low, high = (row[f"{prefix}gain{end}_pct"] for end in ("", "_low", "_high"))
             text = (
-                f"Compared with our `{rival}`, local learning (`{row['method']}`) gives "
+                f"Compared with {_ours(table, rival)}, local learning (`{row['method']}`) gives "
                 f"{GAINS[verdict]}: {gain:+.2f} points, with a 95% interval of {low:+.2f} to "
                 f"{high:+.2f}"
             )

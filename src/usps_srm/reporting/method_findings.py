@@ -5,7 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 
 from usps_srm.methods import built_in_methods
-from usps_srm.protocol.published import BEST_PUBLISHED_BY, BEST_PUBLISHED_PCT, PAPER_BASELINE
+from usps_srm.protocol.published import (
+    BEST_PUBLISHED_BY,
+    BEST_PUBLISHED_PCT,
+    PAPER_BASELINE,
+    PAPER_TRAIN_COUNT,
+)
 from usps_srm.protocol.statistics import (
     claim_verdict,
     gain_columns,
@@ -42,18 +47,18 @@ def paper_findings(results: Results) -> Iterator[Finding]:
     """Section 12's figures. Other data sets have none."""
     published = results.table.dropna(subset="paper_pct")
     for _, row in published.iterrows():
-        yield _level(row)
+        yield _level(row, results.data.train_count)
     if plain := results.methods.get(PAPER_BASELINE):  # whatever the table's baseline is
         for method, row in published.drop(PAPER_BASELINE, errors="ignore").iterrows():
             gain = gain_columns(
                 plain.wrong, results.methods[str(method)].wrong, groups=plain.groups
             )
             claimed = plain.result.paper_pct - row["paper_pct"]
-            yield _claimed_gain(pd.Series({**row, **gain, "paper_gain_pct": claimed}))
+            yield _claimed_gain(pd.Series({**row, **gain, "paper_gain_pct": claimed}), results)
     if "local_srm" in published.index and len(published) > 2:
         rival = published["error_pct"].drop("local_srm").idxmin()
         claim = "Local learning is the best of the paper's methods."
-        yield _duel(results, "local_srm", rival, claim, "section 12")
+        yield duel(results, "local_srm", rival, claim, "section 12")
 
 
 def modern_findings(results: Results) -> Iterator[Finding]:
@@ -80,7 +85,7 @@ def local_findings(results: Results) -> Iterator[Finding]:
     if {"local_srm", "local_srm_pointwise"} <= results.methods.keys():
         criterion = results.methods["local_srm_pointwise"].result.setting["criterion"]
         claim = f"Does choosing anew for each digit, by `{criterion}`, beat one choice for all?"
-        yield _duel(results, "local_srm_pointwise", "local_srm", claim, "section 11")
+        yield duel(results, "local_srm_pointwise", "local_srm", claim, "section 11")
 
 
 def _title(row: pd.Series) -> str:
@@ -88,17 +93,22 @@ def _title(row: pd.Series) -> str:
 
 
 def _caveat(row: pd.Series) -> str:
-    return f" It was {row['caveat']}." if pd.notna(row["caveat"]) else ""
+    remarks = {
+        "continues": " It trained on from the weights of `{}`.",
+        "caveat": " It was {}.",
+        "edge": " Its winner is on an edge of its grid: {}.",
+    }
+    return "".join(text.format(row[key]) for key, text in remarks.items() if pd.notna(row.get(key)))
 
 
-def _level(row: pd.Series) -> Finding:
+def _level(row: pd.Series, train_count: int) -> Finding:
     side = "at or under" if row["error_pct"] <= row["paper_pct"] else "above"
     return Finding(
         f"{_title(row)} gives {row['paper_pct']:g}% error.",
         "section 12",
-        f"`{row['method']}` misreads {row['error_pct']:.2f}% (95% interval "
-        f"{row['ci_low_pct']:.2f} to {row['ci_high_pct']:.2f}), a mean {side} the paper's."
-        + _caveat(row),
+        f"Trained on {train_count} digits, `{row['method']}` misreads {row['error_pct']:.2f}% "
+        f"(95% interval {row['ci_low_pct']:.2f} to {row['ci_high_pct']:.2f}), "
+        f"a mean {side} the paper's." + _caveat(row),
         *LEVELS[row["verdict"]],
         section="table",
     )
@@ -121,7 +131,8 @@ def _against_the_record(row: pd.Series, name: str) -> Finding:
     )
 
 
-def _claimed_gain(row: pd.Series) -> Finding:
+def _claimed_gain(row: pd.Series, results: Results) -> Finding:
+    plain = results.table.loc[PAPER_BASELINE]
     verdict, tone = GAINS[row["gain_verdict"]]
     claim = claim_verdict((row["gain_low_pct"], row["gain_high_pct"]), row["paper_gain_pct"])
     if claim == "ruled out" and row["gain_verdict"] != "loss":
@@ -130,15 +141,17 @@ def _claimed_gain(row: pd.Series) -> Finding:
     return Finding(
         f"{_title(row)} gains {row['paper_gain_pct']:.2f} points on plain backpropagation.",
         "section 12",
-        f"`{row['method']}` gains {gain} on `{PAPER_BASELINE}`, which {CLAIMS[claim]} the paper's."
-        + _caveat(row),
-        verdict,
+        f"`{row['method']}` gains {gain} on `{PAPER_BASELINE}`, which {CLAIMS[claim]} the paper's. "
+        f"Our baseline trained on {results.data.train_count} digits and misreads "
+        f"{plain['error_pct']:.2f}%; the paper's trained on {PAPER_TRAIN_COUNT} and misreads "
+        f"{plain['paper_pct']:g}%." + _caveat(row),
+        f"{verdict}, on our baseline",
         tone,
         section="table",
     )
 
 
-def _duel(results: Results, method: str, rival: str, claim: str, source: str) -> Finding:
+def duel(results: Results, method: str, rival: str, claim: str, source: str) -> Finding:
     ours, theirs = results.methods[method], results.methods[rival]
     gain, (low, high) = paired_gain(theirs.wrong, ours.wrong, groups=ours.groups)
     evidence = _compare(results, method, rival, describe_gain(100 * gain, 100 * low, 100 * high))

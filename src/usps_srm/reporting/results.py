@@ -65,5 +65,5 @@ def mistakes(scored: Scored) -> np.ndarray:
 
 def read_table(path: Path) -> pd.DataFrame:
     # A user's method may be called NA or inf.
-    names = dict.fromkeys(("method", "base", "baseline"), str)
+    names = dict.fromkeys(("method", "base", "baseline", "continues", "condition"), str)
     return pd.read_csv(path, keep_default_na=False, na_values=[""], dtype=names)

@@ -6,12 +6,14 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    PrivateAttr,
     ValidationError,
     create_model,
     model_serializer,
@@ -21,7 +23,7 @@ from pydantic import (
 from usps_srm.common.errors import UserError
 from usps_srm.common.pipeline_files import PACKAGE
 from usps_srm.methods import built_in_methods
-from usps_srm.protocol.method import Method
+from usps_srm.protocol.method import LENET, Method
 from usps_srm.protocol.published import PAPER_BASELINE
 from usps_srm.protocol.settings import (
     EFFORT,
@@ -32,8 +34,10 @@ from usps_srm.protocol.settings import (
     existing,
     without_repeats,
 )
+from usps_srm.workflow.conditions import overridden
 from usps_srm.workflow.own_methods import Identifier, OwnMethod
 
+FROM_SCRATCH = {"bases": (), "takes": "features"}
 BUNDLED_DATASETS = ("usps", "digits")
 RESERVED_NAMES = re.compile(r"reference|mlflow\..*|mlartifacts", re.IGNORECASE)
 
@@ -123,6 +127,9 @@ class Config(Section):
     upload_data: bool = False
     grids: Grids  # type: ignore[valid-type]
     own_methods: dict[Identifier, OwnMethod]
+    continues: dict[str, str | None] = Field(default_factory=dict)
+    conditions: list[dict[str, Anything]] = Field(default_factory=list)
+    _swept: list["Config"] = PrivateAttr(default_factory=list)
 
     @model_validator(mode="after")
     def _check_data(self) -> Self:
@@ -165,8 +172,30 @@ class Config(Section):
         self.methods = without_repeats([*self.methods, *self.own_methods, *asked])
         if not (self.methods or self.studies):
             raise ValueError("methods and studies are both empty: name at least one of either.")
-        if not self.methods and "rejection" in self.studies:
-            raise ValueError("the rejection study is of the table's rows, so name some in methods.")
+        self.studies = without_repeats([*self.studies, *(["gains"] if self.conditions else [])])
+        for study in ("rejection", "period", "gains"):
+            if study in self.studies and not self.methods:
+                raise ValueError(
+                    f"the {study} study is of the table's rows, so name some in methods."
+                )
+        if "period" in self.studies and (self.dataset, self.split) != ("usps", "official"):
+            raise ValueError(
+                "the period study's published figures are for USPS's official split. For other "
+                "digits leave it out, as in studies=rejection."
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _check_continuations(self) -> Self:
+        networks = [name for name, each in built_in_methods().items() if each.estimator == LENET]
+        for name in filter(None, [*self.continues, *self.continues.values()]):
+            _check_among(name, "continues", networks, "The methods of the 1991 network")
+        try:
+            TopologicalSorter(
+                {name: [base] for name, base in self.continuations().items()}
+            ).prepare()
+        except CycleError as error:
+            raise ValueError(f"continues: {' -> '.join(error.args[1])} is a circle.") from None
         return self
 
     @model_validator(mode="after")
@@ -195,10 +224,22 @@ class Config(Section):
                 setattr(self.grids, name, grid.model_copy(update=offers))
         return self
 
+    def continuations(self) -> dict[str, str]:
+        """Each method that starts from another's trained weights, and that other."""
+        pairs = {name: each.continues for name, each in built_in_methods().items()} | self.continues
+        return {name: base for name, base in pairs.items() if base}
+
+    def swept(self) -> list["Config"]:
+        """The config of each of `conditions`."""
+        return self._swept
+
     def all_methods(self) -> dict[str, Method]:
         """All that can be built, whether or not `methods` makes them rows of the table."""
         ours = dict(built_in_methods())
         ours["committee"] = replace(ours["committee"], bases=tuple(self.committee_members))
+        for name, base in self.continues.items():
+            start: dict[str, Any] = {"bases": (base,), "takes": "weights"} if base else FROM_SCRATCH
+            ours[name] = replace(ours[name], **start)
         return ours | {name: own.describe() for name, own in self.own_methods.items()}
 
 
@@ -211,12 +252,25 @@ def _check_among(method: str, key: str, known: list[str], these: str) -> None:
 
 
 def read_config(values: Mapping[str, Any]) -> Config:
+    config = _validated(values, "the config")
+    if "gains" in config.studies and not config.conditions:
+        config.conditions = [{"epochs": config.epochs}, {"epochs": 2 * config.epochs}]
+    studies = {"studies": [], "conditions": []}
+    for number, overrides in enumerate(config.conditions, 1):
+        swept = _validated(overridden(values, overrides, number) | studies, f"condition {number}")
+        if (dump := swept.model_dump()) in (earlier := [c.model_dump() for c in config.swept()]):
+            raise UserError(f"condition {number} is the same as {earlier.index(dump) + 1}.")
+        config.swept().append(swept)
+    return config
+
+
+def _validated(values: Mapping[str, Any], what: str) -> Config:
     try:
         return Config.model_validate(values)
     except ValidationError as error:
         faults = "\n".join(f"  {_explain(fault)}" for fault in error.errors())
         raise UserError(
-            f"the config is not valid (config/README.md has every key):\n{faults}"
+            f"{what} is not valid (config/README.md has every key):\n{faults}"
         ) from None
 
 

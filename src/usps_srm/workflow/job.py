@@ -30,6 +30,7 @@ class Job(BaseModel, ser_json_inf_nan="constants"):
     """`Step` explains the fields."""
 
     folder: Path  # the run's
+    within: Path
     function: str
     inputs: Files
     outputs: Files
@@ -54,7 +55,7 @@ class Job(BaseModel, ser_json_inf_nan="constants"):
             self._recipe(),
             self._with_winners(),
         )  # first: a later edit must show
-        store, name = FitStore(self.folder.parent), call._recipe().name
+        store, name = FitStore(self.folder.parent), call._recipe(self.within).name
         keys = {file: f"{name}-{i}" for i, file in enumerate(flat(self.outputs)) if self.is_kept}
         kept = {file: store.find(key, self._last_content(file)) for file, key in keys.items()}
         is_found = bool(kept) and all(kept.values()) and not is_forced
@@ -98,19 +99,20 @@ class Job(BaseModel, ser_json_inf_nan="constants"):
         inputs["validation"] = [
             file
             for file in inputs.get("validation", [])
-            if file.parent.name == won[Paths(self.folder).method_of(file)].job
+            if file.parent.name == won[Paths(self.folder / self.within).method_of(file)].job
         ]
         winners = {method: candidate.setting for method, candidate in won.items()}
         return self.model_copy(
             update={"inputs": inputs, "settings": self.settings | {"winners": winners}}
         )
 
-    def _recipe(self) -> Recipe:
-        inputs = flat(self.inputs)
+    def _recipe(self, within: Path = Path()) -> Recipe:
+        """A fit's key names its inputs from `within`, so that any run can share the fit."""
+        inputs, root = flat(self.inputs), self.folder / (within if self.is_kept else "")
         return Recipe(
             function=self.function,
             settings=self.settings,
-            inputs={p.relative_to(self.folder).as_posix(): content_version(p) for p in inputs},
+            inputs={p.relative_to(root).as_posix(): content_version(p) for p in inputs},
             outside=[content_version(path) for path in self.outside],
             **(_software(tuple(self.code)) if self.code else {}),
         )

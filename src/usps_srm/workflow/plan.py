@@ -9,7 +9,7 @@ from typing import Any
 
 from usps_srm.common.errors import UserError
 from usps_srm.protocol.candidates import expand_grid, job_key, split_evenly
-from usps_srm.protocol.method import Method
+from usps_srm.protocol.method import SECOND_ORDER_TOGETHER, Method
 from usps_srm.protocol.published import PAPER_BASELINE
 from usps_srm.protocol.records import Learner, Setting
 from usps_srm.runs.folder import Run
@@ -21,6 +21,7 @@ MOST_CANDIDATES = 1000
 @dataclass(frozen=True)
 class Plan:
     config: Config
+    within: Path = Path()  # its place in the run's folder, if it is a condition of a sweep
 
     def __post_init__(self) -> None:
         for method, grid in self.grids.items():
@@ -30,8 +31,12 @@ class Plan:
                 )
 
     @cached_property
-    def run(self) -> Run:
+    def home(self) -> Run:
         return Run(Path("results", str(self.config.name)))
+
+    @cached_property
+    def run(self) -> Run:
+        return Run(self.home.folder / self.within)
 
     @cached_property
     def methods(self) -> dict[str, Method]:
@@ -74,7 +79,8 @@ class Plan:
         entry = self.methods[method]
         is_papers_test_set = (self.config.dataset, self.config.split) == ("usps", "official")
         paper_pct = entry.paper_pct if is_papers_test_set else None
-        return {"family": entry.family, "base": entry.base, "paper_pct": paper_pct}
+        built_on = {"base": entry.base, "continues": entry.continues}
+        return {"family": entry.family, "paper_pct": paper_pct, **built_on}
 
     def validation_jobs(self, method: str) -> dict[str, list[Setting]]:
         jobs: dict[str, list[Setting]] = {}
@@ -83,11 +89,16 @@ class Plan:
         return jobs
 
     def fold_runs(self, method: str) -> dict[str, list[int]]:
-        return split_evenly(self.config.folds, self.methods[method].together)
+        return split_evenly(self.config.folds, self._together(method))
 
     def seed_runs(self, method: str) -> dict[str, list[int]]:
-        entry = self.methods[method]
-        return split_evenly(self.config.seeds if entry.seeded else 1, entry.together)
+        seeds = self.config.seeds if self.methods[method].seeded else 1
+        return split_evenly(seeds, self._together(method))
+
+    def _together(self, method: str) -> int:
+        if "second_order" in self.grids[method].get("optimizer", []):
+            return SECOND_ORDER_TOGETHER
+        return self.methods[method].together
 
     def validation_files(self, method: str, jobs: Iterable[str] | None = None) -> list[Path]:
         return [

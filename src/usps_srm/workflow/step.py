@@ -22,6 +22,7 @@ class Step:
     outside: tuple[Path, ...] = ()  # files beyond the run's folder that it reads
     aside: Mapping[str, Any] = field(default_factory=dict)  # changes no result, and is never shown
     runs_own_code: bool = False  # then what that imports and reads is recorded
+    within: Path = Path()  # the part of the run's folder that is laid out as a run of its own
     is_due: bool = False  # whatever its records say
 
     seconds: float = 0  # rough cost on USPS. With none, it stays on a cluster's submitting host
@@ -59,6 +60,7 @@ class Step:
     def job(self, folder: Path) -> Job:
         return Job(
             folder=folder,
+            within=self.within,
             function=self.function,
             inputs=self.inputs,
             outputs={

@@ -26,11 +26,11 @@ AT_ONCE = 4  # the urgency of short steps that others wait for
 
 def data_steps(plan: Plan) -> Iterator[Step]:
     config, run = plan.config, plan.run
-    usps = [run.data_folder / file.name for file in USPS_FILES] if config.dataset == "usps" else []
+    usps = [plan.home.data_folder / f.name for f in USPS_FILES] if config.dataset == "usps" else []
     own = [Path(file) for file in (config.train, config.test) if file]
     own += [fellow for file in own for fellow in idx_fellows(file)]
     own += filter(None, map(ids_file, config.groups))
-    if usps:
+    if usps and run == plan.home:
         yield Step(
             f"{JOBS}.fetch:run",
             name="fetch_usps",
@@ -110,7 +110,7 @@ def table_step(plan: Plan) -> Step:
         f"{JOBS}.tabulate:run",
         name="tabulate_errors",
         inputs={"results": plan.result_files(), "summary": run.summary_file},
-        settings={"values": values},
+        settings={"values": values, "continues": plan.config.continuations()},
         outputs={
             "table": run.table_file,
             "markdown": run.markdown_file,

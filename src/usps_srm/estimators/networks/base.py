@@ -63,11 +63,14 @@ class NetworkClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Image
             for trial, trained in zip(trials, all_trained, strict=True)
         ]
 
+    def _on_top_of(self, bases: dict[str, Any]) -> Self:
+        """A network that went on from another's weights has no more need of it."""
+        return self
+
     def _keep(self, trained: Trained) -> Self:
         network, history = trained
         self.network_ = network.eval()
         self.curves_, self.diverged_ = history.curves, history.diverged
-        self._held_out_answers = history.answers
         return self
 
     def _weights(self) -> Weights:

@@ -16,7 +16,7 @@ from usps_srm.estimators.networks.smoothing import smooth
 from usps_srm.estimators.networks.specification import squared_error
 from usps_srm.estimators.networks.training import Descent, Recipe, VectorBatches, train
 from usps_srm.estimators.torch_state import seeded
-from usps_srm.estimators.trial import Trial
+from usps_srm.estimators.trial import History, Trial
 
 
 class LeNetClassifier(hyperparameters.LeNet, NetworkClassifier):
@@ -81,4 +81,7 @@ class LeNetClassifier(hyperparameters.LeNet, NetworkClassifier):
             descent = VectorBatches(networks, recipe, gradient)
         with seeded(trials[0].seed, images.device) if own else nullcontext():  # it may draw noise
             histories = train(networks, images, labels, trials, recipe, descent)
+        if isinstance(descent, SecondOrder):
+            pairs = zip(histories, descent.blew_up(), strict=True)
+            histories = [History(h.curves, h.diverged or blew_up) for h, blew_up in pairs]
         return list(zip(networks.apart(), histories, strict=True))

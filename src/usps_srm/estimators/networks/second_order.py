@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from usps_srm.estimators.networks.specification import LeNet, bordered, squash
-from usps_srm.estimators.networks.training import Gradient
+from usps_srm.estimators.networks.training import DIVERGED, Gradient
 
 MU = 0.02  # limits the step of a weight that has no curvature
 SAMPLE = 500  # digits on which h is measured
@@ -27,6 +27,9 @@ class SecondOrder:
         self.networks, self.gradient = networks, gradient
         self.w = parameters_to_vector(networks.parameters()).detach()
         vector_to_parameters(self.w, networks.parameters())  # each is now a view of w
+        count, self.classes, _ = networks.state_dict()["output_bias"].shape
+        self.first_risks: Tensor | None = None
+        self.worst = self.w.new_zeros(count)  # each network's highest mean objective over a CHUNK
 
     @staticmethod
     def schedule(steps: int) -> np.ndarray:
@@ -37,11 +40,21 @@ class SecondOrder:
         gains, total = 1 / (MU + h), images.new_zeros(len(order))
         for rows, etas in zip(order.T.split(CHUNK), torch.tensor(rates).split(CHUNK), strict=True):
             digits = rows[..., None]  # (steps, networks, 1). Fetched in bulk, which is quicker
+            before = total.clone()
             for x, y, eta in zip(images[digits], labels[digits], etas.tolist(), strict=True):
                 risks, gradient = self.gradient(self.networks, x, y)
                 self.w.addcmul_(gains, gradient, value=-eta)
                 total += risks
+                if self.first_risks is None:
+                    self.first_risks = risks
+            self.worst = self.worst.maximum((total - before) / CHUNK)
         return total
+
+    def blew_up(self) -> list[bool]:
+        """Whether each network was ever worse than an untrained one, even if it recovered."""
+        assert self.first_risks is not None
+        untrained = self.first_risks.clamp(min=self.classes)  # outputs of 0, and any penalty
+        return (self.worst > DIVERGED * untrained).tolist()
 
     def _curvatures(self, samples: Tensor) -> Tensor:
         """Each network's h on its own digits, laid out like w."""

@@ -102,8 +102,8 @@ def train(
     device = images.device
     descent = descent or Batches(networks, recipe)
 
-    def measure(row_sets: list[np.ndarray]) -> tuple[Tensor, Tensor, Tensor]:
-        """Each network's mean loss, error rate and answers on its own rows."""
+    def measure(row_sets: list[np.ndarray]) -> tuple[Tensor, Tensor]:
+        """Each network's mean loss and error rate on its own rows."""
         rows = _side_by_side(row_sets, max(map(len, row_sets))).to(device)
         with torch.no_grad():
             networks.eval()
@@ -113,7 +113,7 @@ def train(
             )
         means = [both[:, i, : len(own)].mean(dim=1) for i, own in enumerate(row_sets)]
         loss, error = torch.stack(means).unbind(1)
-        return loss, error, outputs.argmax(2).short().cpu()
+        return loss, error
 
     shufflers = [np.random.default_rng(trial.seed) for trial in trials]
 
@@ -123,9 +123,12 @@ def train(
     steps = math.ceil(max(len(trial.rows) for trial in trials) / descent.batch_size)
     schedule = recipe.learning_rate * descent.schedule(recipe.epochs * steps)
     probe = [rows[:PROBE] for rows in shuffled()]
-    initial_loss, *_ = measure(probe)
+    initial_loss, _ = measure(probe)  # untrained, even if it goes on from trained weights
+    if starts := [trial.start for trial in trials if trial.start]:
+        networks.load_state_dict(
+            {name: torch.cat([torch.tensor(s[name]) for s in starts]) for name in starts[0]}
+        )
     curves: dict[str, list[Tensor]] = {}
-    answers = []
 
     for rates in schedule.reshape(recipe.epochs, steps):
         networks.train()
@@ -133,17 +136,15 @@ def train(
         total = descent.one_pass(images, labels, order, rates)
         curves.setdefault("train_loss", []).append(total / steps)
         if len(trials[0].held_out):
-            loss, error, answered = measure([trial.held_out for trial in trials])
-            answers.append(answered)
+            loss, error = measure([trial.held_out for trial in trials])
             curves.setdefault("held_out_loss", []).append(loss)
             curves.setdefault("held_out_error_pct", []).append(100 * error)
 
-    final_loss, *_ = measure(probe)
+    final_loss, _ = measure(probe)
     return [
         History(
             curves={name: [float(v[i]) for v in values] for name, values in curves.items()},
             diverged=not final_loss[i] <= DIVERGED * initial_loss[i],  # true of NaN too
-            answers=np.array([a[i, : len(trials[i].held_out)].numpy() for a in answers]),
         )
         for i in range(len(trials))
     ]

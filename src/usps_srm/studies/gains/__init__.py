@@ -1,134 +1,92 @@
-"""Section 12's gains, mapped over optimisers, lengths of training, numbers of digits and splits."""
+"""A sweep: the run's methods under each of `conditions`, by the steps of an ordinary run."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from usps_srm.protocol.candidates import expand_grid
-from usps_srm.protocol.method import SECOND_ORDER_COST
 from usps_srm.reporting.study import Study
-from usps_srm.runs.paths import Paths
-from usps_srm.studies.gains.cells import (
-    CELLS,
-    FEWEST_SEEDS,
-    NETWORKS,
-    QUICK_CELLS,
-    Cell,
-)
-from usps_srm.studies.pooling import pooled_split
+from usps_srm.workflow.conditions import changes
 from usps_srm.workflow.plan import Plan
 from usps_srm.workflow.step import Step
+from usps_srm.workflow.steps import AT_ONCE, data_steps, method_steps
 
-TABLES = {"gains": "studies/gains.csv", "controls": "studies/gains_controls.csv"}
-SECOND_ORDER_RATE = 0.03  # one, as it is slow: the better on held-out digits of those that are safe
+TABLE = "studies/gains.csv"
+USPS_COUNT = 7291  # the digits for which steps state their cost
 
 
 def steps(plan: Plan) -> list[Step]:
-    run = plan.run
-    cells: tuple[Cell, ...] = QUICK_CELLS if plan.is_quick else CELLS
-    if plan.config.split == "pooled":  # every cell is, already
-        cells = tuple(cell for cell in cells if not cell.is_pooled)
-    pooled, pooling = pooled_split(run, "gains")
-    fits = [
-        _fit_step(plan, cell, method, pooled if cell.is_pooled else run)
-        for cell in cells
-        for method in NETWORKS
-    ]
-    return [
-        pooling,
-        *fits,
-        Step(
-            f"{__name__}.scoring:score_gains",
-            inputs={
-                "unscored": [path for cell in cells for path in _unscored(run, cell).values()],
-                "test_labels": [run.test_labels_file, pooled.test_labels_file],
-            },
-            settings={"cells": cells, "split": plan.config.split},
-            outputs={name: run.folder / table for name, table in TABLES.items()},
-        ),
-    ]
-
-
-def _unscored(run: Paths, cell: Cell) -> dict[str, Path]:
-    return {method: run.folder / f"studies/gains/{cell.name}/{method}.npz" for method in NETWORKS}
-
-
-def _fit_step(plan: Plan, cell: Cell, method: str, data: Paths) -> Step:
-    """The method is offered its grid in the config, at the cell's length and optimiser."""
-    grid = {k: v for k, v in plan.grids[method].items() if k not in ("epochs", "optimizer")}
-    seconds = plan.methods[method].seconds * cell.epochs / 30 / cell.part
-    if cell.optimizer == "second_order":
-        grid["learning_rate"], seconds = [SECOND_ORDER_RATE], seconds * SECOND_ORDER_COST
-    candidates, folds = expand_grid(grid), plan.config.folds
-    seeds = plan.config.seeds if plan.is_quick else max(FEWEST_SEEDS, plan.config.seeds)
-    return Step(
-        f"{__name__}.jobs:map_gains",
-        part=f"{cell.name}_{method}",
-        inputs={"train": data.train_file, "test_images": data.test_images_file},
-        settings={
-            "cell": cell,
-            "method": method,
-            "candidates": candidates,
-            "local_candidates": plan.candidates("local_srm") if method == "backprop" else [],
-            "folds": folds,
-            "seeds": seeds,
-        },
-        outputs={"unscored": _unscored(plan.run, cell)[method]},
-        code=("usps_srm.estimators.LocalRidgeClassifier",),
-        seconds=seconds * (len(candidates) * (folds - 1) + seeds),
-        memory_mb=1000,
+    found, conditions, results, values = [], [], [], {}
+    pairs = zip(plan.config.conditions, plan.config.swept(), strict=True)
+    for number, (overrides, config) in enumerate(pairs, 1):
+        part = Plan(config, within=Path(f"studies/gains/{number}"))
+        found += [
+            replace(step, name=step.rule, part=f"in_condition_{number}", within=part.within)
+            for step in _steps_of(part)
+        ]
+        results += [part.run.summary_file, *part.result_files()]
+        values |= changes(overrides, plan.config.model_dump())
+        conditions.append(
+            {
+                "within": str(part.within),
+                "changes": changes(overrides, config.model_dump()),
+                "methods": config.methods,
+                "split": config.split,
+            }
+        )
+    scoring = Step(
+        f"{__name__}.scoring:score_gains",
+        inputs={"results": results},
+        settings={"conditions": conditions, "baseline": plan.config.baseline, "values": values},
+        outputs={"gains": plan.run.folder / TABLE},
     )
+    return [*found, scoring]
+
+
+def _steps_of(part: Plan) -> Iterator[Step]:
+    # The digits come first, so that a size that cannot be had stops the run early.
+    yield from (replace(step, urgency=AT_ONCE) for step in data_steps(part))
+    share = min(1, (part.config.train_size or USPS_COUNT) / USPS_COUNT)
+    for step in (step for name in part.methods for step in method_steps(part, name)):
+        # Training comes after the run's own, whose fits it may then find in the store.
+        urgency = 0 if step.seconds else step.urgency
+        yield replace(step, urgency=urgency, seconds=step.seconds * share**step.growth)
 
 
 SECTION = """
-<p>Each line is one condition in which all five of the paper's methods were trained, each with the
-setting that did best on that condition's held-out digits. A gain is over <code>backprop</code> in
-the same condition. With so many comparisons some intervals would miss zero by chance, so we
-<i>claim</i> a gain or a loss only where the study's plan named it beforehand, or where the wider
-interval, corrected for their number, misses zero too. <i>Pooled</i> means that training and test
-digits were shuffled together and split anew.</p>
+<p>In each condition every method was tuned anew on that condition's held-out digits. A gain is in
+points under the baseline of the same condition. With many comparisons some 95% intervals would
+miss zero by chance, so the gains' intervals are widened to hold all together.</p>
 {{ figure }}
 <details><summary>Every condition and method</summary><div class="scroll"><table class="wide">
 <thead><tr><th>Method</th><th class="n">Training error (%)</th><th class="n">Test error (%)</th>
-<th class="n">Gain</th><th>Claim</th><th>Chosen setting</th></tr></thead>
+<th class="n">Gain (corrected interval)</th><th>Chosen setting</th></tr></thead>
 <tbody>
 {% for row in studies.gains | rows %}
-{% if row.method == "backprop" %}
-<tr class="group"><th colspan="6">{{ condition(row) }}</th></tr>
+{% if loop.changed(row.condition) %}
+<tr class="group"><th colspan="5">{{ row.condition }}</th></tr>
 {% endif %}
 <tr><td><code>{{ row.method }}</code></td><td class="n">{{ row.train_error_pct | number }}</td>
-<td class="n">{{ row.error_pct | number }}</td><td class="n">{{ show.gain(row) }}</td>
-<td>{{ row.claim if row.claim in ("gain", "loss") }}</td>
+<td class="n">{{ row.error_pct | number }}</td>
+<td class="n">{{ show.gain({
+  "gain_pct": row.gain_pct, "gain_verdict": row.claim,
+  "gain_low_pct": row.corrected_gain_low_pct, "gain_high_pct": row.corrected_gain_high_pct,
+}) }}</td>
 <td class="setting">{{ row.setting }}{{ show.edge(row) }}
-{% if row.diverged_seeds %}({{ row.diverged_seeds | int }} of the seeds diverged){% endif %}
-{% if row.status == "guessing" %}(no better than guessing){% endif %}</td></tr>
+{% for remark in (row.caveat, row.note) if remark %}<br><small>{{ remark }}</small>{% endfor %}
+</td></tr>
 {% endfor %}
 </tbody></table></div>
 </details>
-<details><summary>The controls</summary><div class="scroll"><table class="wide">
-<thead><tr><th>Comparison</th><th>Condition</th><th class="n">Error (%)</th>
-<th class="n">Against (%)</th><th class="n">Gain</th></tr></thead>
-<tbody>
-{% for row in studies.gains_controls | rows | sort(attribute="control", reverse=true) %}
-<tr><td><code>{{ row.method }}</code> {{ {
-  "mean_of_seeds": "against the mean of the seeds' outputs",
-  "global_ridge": "against one global ridge fit",
-}.get(row.control, "stopped at its best pass on the test digits, a bad practice") }}</td>
-<td>{{ condition(row) }}</td><td class="n">{{ row.error_pct | number }}</td>
-<td class="n">{{ row.against_error_pct | number }}</td>
-<td class="n">{{ show.gain(row) if row.gain_verdict else row.gain_pct | number("+.2f") }}</td></tr>
-{% endfor %}
-</tbody></table></div></details>
 """
 
 STUDY = Study(
-    title="When the gains are real",
+    title="Gains by condition",
     steps=steps,
-    tables=tuple(TABLES.values()),
+    tables=(TABLE,),
     figure="gains",
     plot=f"{__name__}.figure:plot",
-    caption="Section 12: each method's gain on plain backpropagation, by optimiser, length of "
-    "training, number of training digits and split.",
+    caption="Each method's test error, and its gain on the baseline, in each condition.",
     findings=f"{__name__}.findings:findings",
-    heading="When the gains are real",
+    heading="Gains by condition",
     section=SECTION,
-    context=f"{__name__}.findings:context",
 )

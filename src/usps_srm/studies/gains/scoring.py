@@ -1,112 +1,83 @@
-"""The `gains` study's two tables, from its cells' answers and the test labels."""
+"""The `gains` study's table, from the results of its conditions."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from usps_srm.common.storage import read_arrays, write_table
-from usps_srm.data.digits import load_test_labels
+from usps_srm.common.storage import write_table
+from usps_srm.protocol.caveats import unequal_offers
+from usps_srm.protocol.scored import Scored
 from usps_srm.protocol.statistics import CONFIDENCE, gain_columns
-from usps_srm.studies.gains.cells import (
-    CLAIMED,
-    NETWORKS,
-    RIVALS,
-    Cell,
-)
+from usps_srm.protocol.table import table_row
+from usps_srm.runs.paths import Paths
 
 COLUMNS = [
-    "split", "optimizer", "epochs", "train_size", "method", "seeds", "setting", "train_error_pct",
-    "error_pct", "gain_pct", "gain_low_pct", "gain_high_pct", "gain_verdict",
-    "corrected_gain_low_pct", "corrected_gain_high_pct", "suspect", "is_planned", "claim",
-    "seed_sd_pct", "validation_error_pct", "overfit_pct", "edge", "status", "diverged_seeds",
+    "condition", "varies", "value", "split", "optimizer", "epochs", "train_size", "method", "seeds",
+    "setting", "train_error_pct", "error_pct", "ci_low_pct", "ci_high_pct", "baseline",
+    "gain_pct", "gain_low_pct", "gain_high_pct", "gain_verdict",
+    "corrected_gain_low_pct", "corrected_gain_high_pct", "claim",
+    "seed_sd_pct", "validation_error_pct", "edge", "status", "diverged_seeds", "caveat", "note",
     "commit",
 ]  # fmt: skip
 
 
 @dataclass(frozen=True)
-class ScoredCell:
-    cell: Cell
+class Condition:
+    within: Path  # its place in the run's folder
+    changes: dict[str, Any]  # the keys that it sets, and their values
+    methods: list[str]
     split: str
-    rows: dict[str, dict[str, Any]]  # by method
-    wrong: dict[str, np.ndarray]  # each (seeds, ..., test digits)
 
     @property
-    def place(self) -> dict[str, Any]:
-        return {
-            "split": self.split,
-            "optimizer": self.cell.optimizer,
-            "epochs": self.cell.epochs,
-            "train_size": self.rows["backprop"]["train_size"],
-            "suspect": self.cell.suspect or None,
-        }
-
-
-def gains_table(cells: list[ScoredCell]) -> pd.DataFrame:
-    strict = 1 - (1 - CONFIDENCE) / (len(cells) * len(RIVALS))  # Bonferroni's
-    rows = [_row(cell, method, strict) for cell in cells for method in ("backprop", *RIVALS)]
-    return pd.DataFrame(rows, columns=COLUMNS)
-
-
-def controls_table(cells: list[ScoredCell]) -> pd.DataFrame:
-    return pd.DataFrame([cell.place | row for cell in cells for row in _controls(cell)])
-
-
-def _row(scored: ScoredCell, method: str, strict: float) -> dict[str, Any]:
-    baseline, wrong = scored.wrong["backprop"], scored.wrong[method]
-    rates = 100 * wrong.mean(axis=1)
-    row = scored.place | scored.rows[method] | {"method": method, "error_pct": rates.mean()}
-    row["seed_sd_pct"] = rates.std(ddof=1) if len(rates) > 1 else None
-    named = {"": (), "none": (*CLAIMED, "local_srm")}.get(scored.cell.suspect, CLAIMED)
-    row["is_planned"] = method in named
-    if method != "backprop":
-        row |= gain_columns(baseline, wrong) | gain_columns(baseline, wrong, "corrected_", strict)
-        row["claim"] = row["gain_verdict" if row["is_planned"] else "corrected_gain_verdict"]
-    return row
-
-
-def _controls(scored: ScoredCell) -> Iterator[dict[str, Any]]:
-    def versus(control: str, method: str, against: np.ndarray, wrong: np.ndarray) -> dict[str, Any]:
-        return {
-            "control": control,
-            "method": method,
-            "error_pct": 100 * wrong.mean(),
-            "against_error_pct": 100 * against.mean(),
-            **gain_columns(against, wrong),
-            "against_setting": scored.rows.get(control, {}).get("setting"),
-            "against_edge": scored.rows.get(control, {}).get("edge"),
-            "commit": scored.rows[method].get("commit"),
-        }
-
-    wrong = scored.wrong
-    for control in ("mean_of_seeds", "global_ridge"):
-        yield versus(control, "local_srm", wrong[control], wrong["local_srm"])
-    for method in NETWORKS if scored.cell.is_watched else ():
-        by_epoch = wrong[f"{method}/by_epoch"]  # (seeds, epochs, test digits)
-        best = by_epoch[np.arange(len(by_epoch)), by_epoch.sum(axis=2).argmin(axis=1)]
-        row = versus("bad_practice_best_epoch_on_test", method, wrong[method], best)
-        # An interval would treat as a test what was chosen on these very digits.
-        yield row | dict.fromkeys(["gain_low_pct", "gain_high_pct", "gain_verdict"])
+    def label(self) -> str:
+        shown = {k: v for k, v in self.changes.items() if k != "methods"} or self.changes
+        return ", ".join(f"{k}={_plain(v)}" for k, v in shown.items()) or "as configured"
 
 
 def score_gains(
-    unscored: list[Path],
-    test_labels: list[Path],
-    cells: list[Cell],
-    split: str,
-    gains: Path,
-    controls: Path,
+    folder: Path, conditions: list[Condition], baseline: str, values: dict[str, Any], gains: Path
 ) -> None:
-    """`test_labels` are the run's own, then the pooled split's."""
-    scored = []
-    for cell in cells:
-        labels = load_test_labels(test_labels[cell.is_pooled])
-        files = [read_arrays(path) for path in unscored if path.parent.name == cell.name]
-        wrong = {name: own != labels for answers, _ in files for name, own in answers.items()}
-        rows = {method: row for _, record in files for method, row in record.items()}
-        scored.append(ScoredCell(cell, "pooled" if cell.is_pooled else split, rows, wrong))
-    write_table(gains, gains_table(scored), decimals=4)
-    write_table(controls, controls_table(scored), decimals=4)
+    """`values` are the run's own, for each key that some condition sets."""
+    comparisons = sum(len(c.methods) - 1 for c in conditions if baseline in c.methods)
+    strict = 1 - (1 - CONFIDENCE) / max(1, comparisons)  # Bonferroni's
+    labels, rows = [condition.label for condition in conditions], []
+    for condition, label in zip(conditions, labels, strict=True):
+        part = Paths(folder / condition.within)
+        count = part.data().train_count
+        place = {
+            "condition": label if labels.count(label) == 1 else f"{label} ({part.folder.name})",
+            "split": condition.split,
+            "train_size": count,
+        }
+        if len(values) == 1:
+            [key] = values
+            value = count if key == "train_size" else (values | condition.changes)[key]
+            place |= {"varies": key, "value": value if isinstance(value, int | float) else None}
+        by_id = {method: part.scored(method) for method in condition.methods}
+        rows += [row | place for row in _rows(by_id, baseline, strict)]
+    table = pd.DataFrame(rows, columns=COLUMNS)
+    write_table(gains, table.round({name: 4 for name in COLUMNS if name.endswith("_pct")}))
+
+
+def _rows(by_id: dict[str, Scored], baseline_id: str, strict: float) -> Iterator[dict[str, Any]]:
+    for scored in by_id.values():
+        result, epochs = scored.result, scored.result.chosen.epochs
+        row = table_row(scored, by_id, baseline_id) | {
+            "epochs": epochs or None,
+            "optimizer": result.setting.get("optimizer", "adam") if epochs else None,
+            "status": result.chosen.status,
+            "diverged_seeds": sum(seed.diverged for seed in result.seeds),
+            "commit": result.chosen.commit,
+        }
+        if (baseline := by_id.get(baseline_id)) and baseline is not scored:
+            row |= gain_columns(baseline.wrong, scored.wrong, "corrected_", strict, scored.groups)
+            row["claim"] = row["corrected_gain_verdict"]
+            row["caveat"] = "; ".join(unequal_offers(result, baseline.result)) or None
+        yield row
+
+
+def _plain(value: Any) -> str:
+    return " or ".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -8,6 +8,7 @@ import numpy as np
 from usps_srm.common.storage import write_arrays
 from usps_srm.data.digits import load_test_files, load_test_groups, load_test_labels
 from usps_srm.protocol.fits import Fits
+from usps_srm.protocol.measures import mean_squared_error
 from usps_srm.protocol.records import DataSummary, Result, SeedResult, Selection
 from usps_srm.protocol.statistics import error_interval
 
@@ -58,6 +59,10 @@ def run(
                 error_pct=rates[seed],
                 file=path.relative_to(result.parent).as_posix(),
                 curves=trial.curves,
+                diverged=trial.diverged,
+                train_error_pct=trial.train_error_pct,
+                train_mse=trial.train_mse,
+                test_mse=mean_squared_error(scores[seed], labels) if trial.train_mse else None,
                 **fits.record.share(fits.record.seconds / len(fits.trials)),
             )
             for seed, (path, fits, trial) in enumerate(trials)

@@ -17,11 +17,11 @@ from usps_srm.runs.paths import Paths
 OTHER_LIBRARIES = ("snakemake", "pandas", "matplotlib", "mlflow")
 
 
-def run(folder: Path, values: dict[str, Any], latex: Path) -> None:
+def run(folder: Path, values: dict[str, Any], continues: dict[str, str], latex: Path) -> None:
     """`values` are the config's."""
     run = Paths(folder)
     scored, data = [run.scored(method) for method in values["methods"]], run.data()
-    epochs = {s.method: run.selection(s.result.base or s.method).chosen.epochs for s in scored}
+    epochs = {s.method: _epochs(run, s.result.base or s.method, continues) for s in scored}
     errors = error_table(scored, values["baseline"], data, epochs)
     write_table(run.table_file, errors, decimals=4)
     write_text(run.markdown_file, to_markdown(errors, data))
@@ -30,6 +30,11 @@ def run(folder: Path, values: dict[str, Any], latex: Path) -> None:
     write_text(run.config_file, yaml.safe_dump(values, sort_keys=False, allow_unicode=True))
     fits = [fit for each in scored for fit in each.result.fits]
     _provenance(values, data.checksum, fits).save(run.provenance_file)
+
+
+def _epochs(run: Paths, network: str, continues: dict[str, str]) -> int:
+    earlier = _epochs(run, continues[network], continues) if network in continues else 0
+    return earlier + run.selection(network).chosen.epochs
 
 
 def _provenance(values: dict[str, Any], checksum: str, fits: list[Facts]) -> Provenance:

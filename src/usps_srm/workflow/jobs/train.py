@@ -52,8 +52,8 @@ def fit(
     trials = {seed: Trial(np.arange(len(digits)), seed) for seed in seeds}
     bases = _bases(winners, base_fits, validation, takes, folds)
     fits = run_trials(learner, [setting], digits, trials, images, bases)
-    for seed in seeds:
-        if fits.has_diverged(seed):
+    for seed in seeds:  # one that blew up but still answers is kept, and the table flags it
+        if not np.isfinite(fits.scores[seed]).all():
             raise UserError(
                 f"{method} with {describe(setting)} diverged on seed {seed}. "
                 "Take that candidate out of its grid."

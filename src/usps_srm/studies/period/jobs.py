@@ -1,0 +1,75 @@
+"""Sets each published figure beside ours, and judges it by the rule of docs/period.md."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from usps_srm.common.storage import write_table
+from usps_srm.protocol.measures import rejection_pct
+from usps_srm.protocol.scored import Scored
+from usps_srm.protocol.statistics import CONFIDENCE
+from usps_srm.runs.folder import Run
+from usps_srm.studies.period import sources
+from usps_srm.studies.period.sources import PUBLISHED, Published
+
+COLUMNS = [
+    "method", "measure", "source", "as_printed", "published", "ours", "low", "high", "verdict",
+    "remark",
+]  # fmt: skip
+FIELDS = {  # of a seed's result, and the factor that gives the published convention
+    sources.TRAIN: ("train_error_pct", 1),
+    sources.TEST: ("error_pct", 1),
+    sources.TRAIN_MSE: ("train_mse", 0.5),
+    sources.TEST_MSE: ("test_mse", 0.5),
+}
+
+
+def study_period(folder: Path, methods: list[str], table: Path) -> None:
+    scored = [Run(folder).scored(method) for method in PUBLISHED if method in methods]
+    write_table(table, period_table(scored), decimals=5)
+
+
+def period_table(methods: list[Scored]) -> pd.DataFrame:
+    rows = [_row(scored, figure) for scored in methods for figure in PUBLISHED[scored.method]]
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _row(scored: Scored, figure: Published) -> dict[str, Any]:
+    ours, by_seed = _measured(scored, figure.measure)
+    radius, (least, most) = prediction_radius(by_seed), figure.span
+    if not figure.is_judged or math.isnan(ours + radius):
+        verdict = "not judged"
+    elif ours + radius < least:
+        verdict = "ours is lower"
+    else:
+        verdict = "ours is higher" if ours - radius > most else "supported"
+    return vars(figure) | {
+        "method": scored.method,
+        "published": figure.value,
+        "ours": ours,
+        "low": np.maximum(0, ours - radius),
+        "high": ours + radius,
+        "verdict": verdict,
+    }
+
+
+def _measured(scored: Scored, measure: str) -> tuple[float, np.ndarray]:
+    """As the error table has it, and for each seed."""
+    if measure == sources.REJECTED:
+        seeds = zip(scored.wrong[:, None], scored.confidence[:, None], strict=True)
+        by_seed = np.array([rejection_pct(*seed) for seed in seeds])
+        return rejection_pct(scored.wrong, scored.confidence), by_seed
+    field, factor = FIELDS[measure]
+    by_seed = factor * np.array(scored.result.by_seed(field))
+    return float(by_seed.mean()), by_seed
+
+
+def prediction_radius(values: np.ndarray) -> float:
+    """How far from their mean one more normal draw may lie, by Student's t."""
+    if (n := len(values)) < 2:
+        return math.nan
+    return float(stdtrit(n - 1, (1 + CONFIDENCE) / 2) * values.std(ddof=1) * math.sqrt(1 + 1 / n))
