@@ -84,7 +84,9 @@ def test_the_default_run_fits_one_screen_with_the_papers_figures_beside_ours(scr
 def test_the_sentences_follow_the_results():
     levels, regularisers, local = headlines(table_of(DEFAULT))
     assert "clearly lower for `backprop` (4.00% against 5.1%), and not clearly different" in levels
-    assert "`backprop` (4.00%), regularisation gives no clear gain for `weight_decay`" in regularisers
+    assert (
+        "`backprop` (4.00%), regularisation gives no clear gain for `weight_decay`" in regularisers
+    )
     assert "is ruled out for `double_backprop` (1.00 points) and `smoothing` (1.15" in regularisers
     assert "(4.00%), local learning (`local_srm`) gives a clear gain: +0.80 points" in local
     assert "falls short of the paper's 1.80" in local

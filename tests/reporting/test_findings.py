@@ -35,7 +35,7 @@ def as_if_usps(real, baseline="backprop", epochs=30, **errors):
         }
         result = real.methods[method].result.model_copy(update=changes)
         predicted = (np.arange(N) < count).astype(int)[None]
-        methods[method] = Scored(result, real.data.classes, np.zeros(N, int), predicted, None)
+        methods[method] = Scored(result, real.data.classes, np.zeros(N, int), predicted, -predicted)
     data = real.data.model_copy(update={"dataset": "usps", "train_count": 7291})
     table = tabled(methods, data, baseline, epochs)
     return Results(real.run, table, methods, data, [], {})
@@ -79,11 +79,13 @@ def test_the_papers_rates_and_gains(real):
     assert [finding.verdict for finding in paper_findings(results)] == [
         *("Better than the paper", "Consistent with the paper"),
         *("Worse than the paper", "Consistent with the paper"),
-        *("A gain of that size is ruled out", "The gain does not show: it is a loss"),
-        *("The gain shows, but is smaller", "Yes"),
+        "A gain of that size is ruled out, on our baseline",
+        "The gain does not show: it is a loss, on our baseline",
+        *("The gain shows, but is smaller, on our baseline", "Yes"),
     ]
     *_, gain = paper_findings(as_if_usps(real, backprop=102, local_srm=66))
-    assert gain.verdict == "The gain shows"
+    assert gain.verdict == "The gain shows, on our baseline"
+    assert "Our baseline trained on 7291 digits and misreads 5.08%" in gain.evidence
     assert "+1.79 points" in gain.evidence
 
 
