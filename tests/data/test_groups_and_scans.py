@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 from projects import Project
+from sklearn.datasets import load_digits
 
 from usps_srm.cli.comparison import Side, compare
 from usps_srm.common.errors import UserError
@@ -16,6 +17,7 @@ from usps_srm.data.describe import describe
 from usps_srm.data.digits import Digits, load_folds, load_test_groups, load_test_images
 from usps_srm.data.examples import Examples
 from usps_srm.data.groups import find_groups
+from usps_srm.data.pixels import to_images
 from usps_srm.prediction.inputs import Reader
 from usps_srm.runs.folder import Run
 
@@ -83,8 +85,6 @@ def test_patterns_that_do_not_fit_are_refused(source, message):
 
 @pytest.mark.parametrize("position", [0, 1, 65])
 def test_a_column_of_writers_is_no_pixel_and_splits_them_whole(position, tmp_path):
-    from sklearn.datasets import load_digits
-
     pixels, labels = (part[:300] for part in load_digits(return_X_y=True))
     table = pd.DataFrame(pixels).add_prefix("p")
     table.insert(0, "label", labels)
@@ -102,6 +102,19 @@ def test_a_column_of_writers_is_no_pixel_and_splits_them_whole(position, tmp_pat
     table[:80].to_csv(file)
     with pytest.raises(UserError, match="too few groups"):
         load_files(file, None, None, groups=("writer",))
+
+
+def test_predict_takes_a_table_with_its_writers_and_its_columns_in_any_order(tmp_path):
+    project = Project.create(tmp_path, methods=["knn"], train="a.csv", test=None, groups="writer")
+    digits = load_digits()
+    names = [f"{row}{column}" for row in "abcdefgh" for column in "stuvwxyz"]
+    table = pd.DataFrame(digits.data, columns=names).assign(label=digits.target)
+    table["writer"] = table.index // 20
+    table[:200].to_csv(tmp_path / "a.csv", index=False)
+    table[200:220].iloc[:, ::-1].to_csv(tmp_path / "b.csv", index=False)
+    project.run_here()
+    images = [item.image for item in Reader(Run(project.results)).read(tmp_path / "b.csv")]
+    np.testing.assert_array_equal(images, to_images(digits.data[200:220], (0, 16)))
 
 
 def test_each_part_has_its_ids_file_and_a_change_of_one_is_noticed(tmp_path):

@@ -77,7 +77,7 @@ class Reader:
     def _readings(self, path: Path, label_column: str | None) -> Iterator[Examples]:
         """A sparse file may not show its size or its first index, which the run took from both."""
         side = self._data.source_side
-        like = Examples("", "", np.zeros((0, side, side)), [], [], columns=self._data.columns)
+        like = Examples("", "", np.zeros((1, side, side)), [], [], columns=self._data.columns)
         yield (examples := read_images(path, "test", like, label_column, self._group_column))
         if "LIBSVM" in examples.form and examples.first_index is None:
             yield read_images(path, "test", replace(like, first_index=0))

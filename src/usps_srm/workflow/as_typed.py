@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-OPTIONAL = ("name", "train", "test", "tracking_uri", "pixel_range", "label_column", "train_size")
-OPTIONAL += ("groups",)
+OPTIONAL = {"name", "train", "test", "tracking_uri", "pixel_range", "label_column", "train_size"}
+OPTIONAL |= {"groups"}
 TEXT = ("dataset", "name", "train", "test", "label_column")
 NOTHING = ("", "~", "null", "Null", "NULL", "None")
 
