@@ -35,7 +35,8 @@ def test_steps_are_offered_their_arguments_and_reach_no_code_of_the_report(name)
         offered |= set() if step.seconds else {"folder"}  # a stored step belongs to no run
         assert set(inspect.signature(resolve_name(step.function)).parameters) <= offered
     modules = reached(step.function.partition(":")[0] for step in steps)
-    assert not [m for m in modules if m in study.code or m.startswith("usps_srm.reporting")]
+    drawing = [f.partition(":")[0] for f in (study.plot, study.findings, study.context)]
+    assert not [m for m in modules if m in drawing or m.startswith("usps_srm.reporting")]
     assert all(callable(resolve_name(f)) for f in (study.plot, study.findings, study.context) if f)
 
 
