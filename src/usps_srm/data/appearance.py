@@ -122,7 +122,7 @@ class Appearance:
 
     def _accidents(self, levels: np.ndarray) -> list[str]:
         """Those whose undoing brings the images clearly nearer to the classes, the best first."""
-        if not self.sketches:
+        if not self.sketches or len(levels) < 2:  # one image never gains enough
             return []
         given, gains = self._distances(levels).min(axis=1), {}
         for cause, margin, undone in _undone(levels):
