@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import requests
 from mlflow_stores import (
     RECEIPT,
     USPS_SRM,
@@ -182,8 +183,13 @@ def test_two_projects_never_replace_each_others_runs(server, tiny, tmp_path):
     restore(tiny.folder / "results", server.uri)
     before = run_ids(client, name)
 
-    second = tiny.copy(tmp_path / "second")
-    second.configure(methods=["nadaraya_watson"], test="train.npz", tracking_uri=server.uri)
+    # It belongs to another user, from whom the server hides the first one's experiment.
+    login = {"username": "colleague", "password": PASSWORD}
+    requests.post(f"{server.uri}/api/2.0/mlflow/users/create", json=login).raise_for_status()
+    second, uri = tiny.copy(tmp_path / "second"), server.uri.replace("admin", "colleague")
+    second.configure(
+        methods=["nadaraya_watson"], test="train.npz", tracking_uri=uri, upload_data=True
+    )
     second.run_here(f"results/{name}/tracking/logged.json")
     theirs = run_ids(client, f"{name} ({project_mark(second.folder / 'results')})")
     assert "nadaraya_watson" in theirs
@@ -212,7 +218,7 @@ def test_files_that_go_straight_to_s3_are_refused_at_the_start(server, tiny, tmp
     assert refused.returncode != 0
     assert not refused.jobs
     assert "keeps files at s3://bucket/1" in refused.output
-    assert "boto3" in refused.output
+    assert "No module named 'boto" in refused.output
     assert "Traceback" not in refused.output
 
 

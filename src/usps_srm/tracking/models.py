@@ -38,14 +38,14 @@ class LoggedModels:
         with TemporaryDirectory() as scratch:
             row, saved = Path(scratch, "row"), Path(scratch, "model")
             try:
-                requirements = pack(self.results, method, row)
+                libraries = pack(self.results, method, row)
             except UserError as error:
                 print(f"Warning: {method} has no logged model. {error}", file=sys.stderr)
                 return
             model = model or self.client.create_logged_model(
                 self.experiment, method, run_id, {SEED: "0", NOTE: entry.model}, entry.logged_params
             )
-            _save(Model(run_id=run_id, model_id=model.model_id), row, requirements, saved)
+            _save(Model(run_id=run_id, model_id=model.model_id), row, libraries, saved)
             self.client.log_model_artifacts(model.model_id, str(saved))
         link(self.client, run_id, model.model_id, entry.logged_metrics, entry.ended_ms)
         self.client.finalize_logged_model(model.model_id, "READY")
@@ -66,15 +66,15 @@ def link(
         client.log_outputs(run_id, [LoggedModelOutput(model_id, step=0)])
 
 
-def _save(model: Model, row: Path, requirements: set[str], folder: Path) -> None:
+def _save(model: Model, row: Path, libraries: set[str], folder: Path) -> None:
     # Outputs only: MLflow would hold every input to one shape and one dtype.
     model.signature = ModelSignature(outputs=Schema([TensorSpec(np.dtype(str), (-1,))]))
-    pinned = requirements | {f"{name}=={version(name)}" for name in REQUIREMENTS}
+    names = sorted(REQUIREMENTS | libraries)
     mlflow.pyfunc.save_model(
         str(folder),
         mlflow_model=model,
         python_model=str(Path(__file__).with_name("digit_reader.py")),
         artifacts={"row": str(row)},
         # Stated, because MLflow infers them by loading the model in another process.
-        pip_requirements=sorted({line.partition("+")[0] for line in pinned}),
+        pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in names],
     )

@@ -25,8 +25,8 @@ def fits_in_model(run: Run, method: str) -> dict[Path, Path]:
 
 
 def pack(run: Run, method: str, folder: Path) -> set[str]:
-    """Returns the requirements of a user's code."""
-    files, requirements = set(), set()
+    """Returns the libraries that a user's code imports, by their names for pip."""
+    files, libraries = set(), set()
     for place, fit in fits_in_model(run, method).items():
         run.check(fit)
         fits = Fits.load(fit)
@@ -35,7 +35,7 @@ def pack(run: Run, method: str, folder: Path) -> set[str]:
             code = folder / place.with_suffix("")
             fits.record.learner.own = own_code.copy_sources(source, seen, root, code)
             _add_outside_modules(seen, root, code)
-            requirements.update(own_code.libraries(seen))
+            libraries.update(own_code.libraries(seen))
         if not fits.weights[0]:  # it is fitted again when it is loaded
             # Nobody knows if a user's code then gives the same model, so that is checked.
             files |= {run.train_file, run.test_images_file} if source else {run.train_file}
@@ -49,7 +49,7 @@ def pack(run: Run, method: str, folder: Path) -> set[str]:
     with ZipFile(folder / "usps_srm.zip", "w", ZIP_DEFLATED, strict_timestamps=False) as zipped:
         for file in sorted([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.pyi")]):
             zipped.write(file, file.relative_to(PACKAGE.parent))
-    return requirements
+    return libraries
 
 
 def _own_code(run: Run, method: str, fit: Path) -> tuple[own_code.Seen, Path]:
