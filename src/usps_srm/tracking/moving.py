@@ -84,7 +84,7 @@ class _Move:
         """A registered model gets a new version for each that was copied, with its aliases."""
         for found in sorted(self.client.search_model_versions(), key=lambda v: int(v.version)):
             old = self.client.get_model_version(found.name, found.version)
-            if copy := self.ids.get(old.source.removeprefix("models:/")):
+            if copy := self.ids.get(str(old.source).removeprefix("models:/")):
                 new = self.client.create_model_version(
                     old.name, f"models:/{copy}", tags=old.tags, description=old.description
                 )

@@ -7,7 +7,7 @@ import secrets
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from filelock import FileLock
 
@@ -95,7 +95,7 @@ def project_mark(results: Path) -> str:
     """
     file = results / ".project.json"
     here = {"host": platform.node(), "file": str(file), "inode": results.stat().st_ino}
-    then = read_record(file) if file.exists() else dict.fromkeys(here)
+    then: dict[str, Any] = read_record(file) if file.exists() else dict.fromkeys(here)
     has_stayed = (then["host"], then["file"]) == (here["host"], here["file"])
     has_moved = then["inode"] == here["inode"] and not _is_twin(Path(then["file"]), file)
     record = here | {"mark": then["mark"] if has_stayed or has_moved else secrets.token_hex(4)}
