@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import torch
 from torch import Tensor
-from torch.optim.adam import adam
+from torch.optim.adamw import adamw
 
 
 class GradientDescent:
@@ -37,10 +37,10 @@ class Adam(GradientDescent):
         self.counts = [torch.zeros((), device=p.device) for p in self.parameters]
 
     def update(self, gradients: list[Tensor], rate: float) -> None:
-        adam(
+        adamw(
             self.parameters, gradients, self.means, self.squares, [], self.counts,
             fused=True, amsgrad=False, maximize=False, beta1=0.9, beta2=0.99, eps=1e-8,
-            lr=rate, weight_decay=self.shrinkage, decoupled_weight_decay=True,
+            lr=rate, weight_decay=self.shrinkage,
         )  # fmt: skip
 
 
