@@ -99,9 +99,9 @@ def test_the_prediction_interval_holds_one_more_draw_95_times_in_100():
 @pytest.mark.parametrize(
     ("errors", "verdicts"),
     [
-        ([4.6, 4.7, 4.8], ["ours is higher", "supported"]),  # one more: 4.7 +/- 0.50
-        ([4.14, 4.14], ["supported", "ours is lower"]),  # 4.14 is printed as 4.1
-        ([4.1], ["not judged", "not judged"]),
+        ([4.6, 4.6, 4.7, 4.8, 4.8], ["ours is higher", "supported"]),  # one more: 4.7 +/- 0.30
+        ([4.14] * 5, ["supported", "ours is lower"]),  # 4.14 is printed as 4.1
+        ([4.0, 4.8], ["not judged", "not judged"]),
     ],
 )
 def test_each_side_of_a_disagreement_is_judged(errors, verdicts):
@@ -112,7 +112,8 @@ def test_each_side_of_a_disagreement_is_judged(errors, verdicts):
     assert table[table["measure"] == TEST]["verdict"].tolist() == verdicts
 
 
-def test_the_study_halves_the_mse_and_words_and_draws_its_table(project):
+def test_the_study_halves_the_mse_and_words_and_draws_its_table(project, monkeypatch):
+    monkeypatch.setattr("usps_srm.studies.period.jobs.FEWEST_SEEDS", 2)
     results = Results.load(Run(project.results))
     table = period_table([each for name, each in results.methods.items() if name in PUBLISHED])
     results.studies["period"] = table

@@ -23,7 +23,7 @@ def findings(results: Results) -> Iterator[Finding]:
             f"Trained on {results.data.train_count} digits it misreads {ours['ours']:.2f}%, and "
             f"one more seed would give {ours['low']:.2f} to {ours['high']:.2f}. Published, "
             f"with printed digits in training too: {figures}.",
-            " and ".join(supported) or "None",
+            {"yes": "All", "no": "None"}.get(tone) or f"Only {' and '.join(supported)}",
             tone,
             section="period",
         )

@@ -20,6 +20,7 @@ COLUMNS = [
     "method", "measure", "source", "as_printed", "published", "ours", "low", "high", "verdict",
     "remark",
 ]  # fmt: skip
+FEWEST_SEEDS = 5  # with fewer, the interval is so wide that it would support any figure
 FIELDS = {  # of a seed's result, and the factor that gives the published convention
     sources.TRAIN: ("train_error_pct", 1),
     sources.TEST: ("error_pct", 1),
@@ -41,7 +42,7 @@ def period_table(methods: list[Scored]) -> pd.DataFrame:
 def _row(scored: Scored, figure: Published) -> dict[str, Any]:
     ours, by_seed = _measured(scored, figure.measure)
     radius, (least, most) = prediction_radius(by_seed), figure.span
-    if not figure.is_judged or math.isnan(ours + radius):
+    if not figure.is_judged or len(by_seed) < FEWEST_SEEDS or math.isnan(ours + radius):
         verdict = "not judged"
     elif ours + radius < least:
         verdict = "ours is lower"
