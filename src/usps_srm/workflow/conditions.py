@@ -25,7 +25,7 @@ def _merged(values: Any, overrides: Any) -> Any:
 
 def changes(overrides: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str, Any]:
     """What `config` holds at each place that `overrides` names, by keys such as knn.neighbours."""
-    found = {}
+    found: dict[str, Any] = {}
     for key, given in overrides.items():
         if isinstance(given, Mapping):
             prefix = "" if key == "grids" else f"{key}."

@@ -255,9 +255,10 @@ def read_config(values: Mapping[str, Any]) -> Config:
     config = _validated(values, "the config")
     if "gains" in config.studies and not config.conditions:
         config.conditions = [{"epochs": config.epochs}, {"epochs": 2 * config.epochs}]
-    studies = {"studies": [], "conditions": []}
+    no_studies: dict[str, Any] = {"studies": [], "conditions": []}
     for number, overrides in enumerate(config.conditions, 1):
-        swept = _validated(overridden(values, overrides, number) | studies, f"condition {number}")
+        own = overridden(values, overrides, number) | no_studies
+        swept = _validated(own, f"condition {number}")
         if (dump := swept.model_dump()) in (earlier := [c.model_dump() for c in config.swept()]):
             raise UserError(f"condition {number} is the same as {earlier.index(dump) + 1}.")
         config.swept().append(swept)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from usps_srm.reporting.study import Study
 from usps_srm.workflow.conditions import changes
@@ -15,7 +16,8 @@ USPS_COUNT = 7291  # the digits for which steps state their cost
 
 
 def steps(plan: Plan) -> list[Step]:
-    found, conditions, results, values = [], [], [], {}
+    found, conditions, results = [], [], []
+    values: dict[str, Any] = {}
     pairs = zip(plan.config.conditions, plan.config.swept(), strict=True)
     for number, (overrides, config) in enumerate(pairs, 1):
         part = Plan(config, within=Path(f"studies/gains/{number}"))

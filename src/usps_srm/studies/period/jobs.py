@@ -13,8 +13,15 @@ from usps_srm.protocol.measures import rejection_pct
 from usps_srm.protocol.scored import Scored
 from usps_srm.protocol.statistics import CONFIDENCE
 from usps_srm.runs.folder import Run
-from usps_srm.studies.period import sources
-from usps_srm.studies.period.sources import PUBLISHED, Published
+from usps_srm.studies.period.sources import (
+    PUBLISHED,
+    REJECTED,
+    TEST,
+    TEST_MSE,
+    TRAIN,
+    TRAIN_MSE,
+    Published,
+)
 
 COLUMNS = [
     "method", "measure", "source", "as_printed", "published", "ours", "low", "high", "verdict",
@@ -22,10 +29,10 @@ COLUMNS = [
 ]  # fmt: skip
 FEWEST_SEEDS = 5  # with fewer, the interval is so wide that it would support any figure
 FIELDS = {  # of a seed's result, and the factor that gives the published convention
-    sources.TRAIN: ("train_error_pct", 1),
-    sources.TEST: ("error_pct", 1),
-    sources.TRAIN_MSE: ("train_mse", 0.5),
-    sources.TEST_MSE: ("test_mse", 0.5),
+    TRAIN: ("train_error_pct", 1),
+    TEST: ("error_pct", 1),
+    TRAIN_MSE: ("train_mse", 0.5),
+    TEST_MSE: ("test_mse", 0.5),
 }
 
 
@@ -60,7 +67,7 @@ def _row(scored: Scored, figure: Published) -> dict[str, Any]:
 
 def _measured(scored: Scored, measure: str) -> tuple[float, np.ndarray]:
     """As the error table has it, and for each seed."""
-    if measure == sources.REJECTED:
+    if measure == REJECTED:
         seeds = zip(scored.wrong[:, None], scored.confidence[:, None], strict=True)
         by_seed = np.array([rejection_pct(*seed) for seed in seeds])
         return rejection_pct(scored.wrong, scored.confidence), by_seed
