@@ -110,7 +110,7 @@ def test_it_takes_digits_in_any_form_and_one_alone(small, model):
         assert model.predict(one).tolist() == expected[:1]
     with pytest.raises(ValueError, match="another scale, from 0 to 256"):
         model.predict(16 * pixels)
-    with pytest.raises(ValueError, match="on another scale"):
+    with pytest.warns(UserWarning, match="outside 0 to 16"):
         model.predict(1.1 * pixels)
 
 

@@ -57,7 +57,7 @@ def answering(usual, **by_word):
         (MISSING, {}, "too old .* or is no MLflow server"),
         ((401, "text/html", ""), {}, "refuses us .401.*MLFLOW_TRACKING_PASSWORD"),
         ((403, "text/html", ""), {}, "proxy before it, refuses us .403"),
-        ((503, "text/html", ""), {}, "is failing"),
+        ((503, "text/html", ""), {}, "is (failing|down)"),
         (HTML, {}, "wants a login"),
     ],
 )

@@ -21,7 +21,8 @@ def checked_experiment(client: MlflowClient, store: Store, folder: Path) -> str:
         client.search_logged_models([experiment], max_results=1)  # these came with MLflow 3
         place = client.get_experiment(experiment).artifact_location
         try:
-            list_artifacts(f"{place}/models", tracking_uri=store.uri)
+            if not place.startswith("mlflow-artifacts:"):  # else the server takes them itself
+                list_artifacts(f"{place}/models", tracking_uri=store.uri)
         except Exception as error:  # each cloud's library has errors of its own
             advice = f"it keeps files at {place}, and we lack the library or the rights for that."
             raise refusal(store, advice, error) from None
