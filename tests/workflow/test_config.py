@@ -173,21 +173,14 @@ def test_rivals_are_offered_the_baselines_effort_unless_they_have_their_own():
 
 
 @pytest.mark.parametrize("name", ["committee", "Committee", "deformation", "Tangent_Distance"])
-def test_an_own_method_keeps_a_name_that_we_took_later(name):
-    made = plan(own_methods={name: {"sklearn": "a.B", "grid": {"c": [1]}}})
-    for names in (made.config.methods, made.methods):
-        assert [row for row in names if row.lower() == name.lower()] == [name]
-    assert (made.learner(name).own, made.candidates(name)) == ("a.B", [{"c": 1}])
-    assert made.members(name) == []
-    assert set(made.config.committee_members) <= set(made.methods)
+def test_an_own_method_cannot_take_a_built_in_name(name):
+    with pytest.raises(UserError, match="Rename yours"):
+        plan(own_methods={name: {"sklearn": "a.B"}})
 
 
-@pytest.mark.parametrize(
-    "changes", [{"methods": ["knn"]}, {"own_methods": {"committee": {"sklearn": "a.B"}}}]
-)
-def test_the_record_study_asks_for_no_committee_that_is_not_a_row(changes):
-    [step] = record.steps(plan(**changes))
-    assert step.inputs() == {"results": []}
+def test_the_record_study_asks_for_no_committee_that_is_not_in_the_table():
+    [step] = record.steps(plan(methods=["knn"]))
+    assert step.inputs == {"results": []}
 
 
 def test_a_name_with_decomposed_accents_is_the_usual_one():

@@ -51,10 +51,8 @@ class Job(BaseModel, ser_json_inf_nan="constants"):
 
     def do(self, aside: Mapping[str, Any], is_forced: bool = False) -> None:
         """Takes its outputs from the store if it can, and records what they were made from."""
-        recipe, call = (
-            self._recipe(),
-            self._with_winners(),
-        )  # first: a later edit must show
+        recipe = self._recipe()  # first, so that an edit while it runs is noticed
+        call = self._with_winners()
         store, name = FitStore(self.folder.parent), call._recipe(self.within).name
         keys = {file: f"{name}-{i}" for i, file in enumerate(flat(self.outputs)) if self.is_kept}
         kept = {file: store.find(key, self._last_content(file)) for file, key in keys.items()}
