@@ -67,8 +67,11 @@ def write_arrays(
 ) -> None:
     """Save arrays as `.npz`, with a JSON record that describes them."""
     members: dict[str, Any] = {**arrays, _RECORD: np.array(_encode(record or {}).encode())}
+    # savez has allow_pickle=False only from NumPy 2.2 on.
+    if any(np.asarray(array).dtype.hasobject for array in members.values()):
+        raise ValueError("Object arrays cannot be saved without pickles.")
     with replacing(path) as scratch, scratch.open("wb") as file:
-        np.savez(file, allow_pickle=False, **members)
+        np.savez(file, **members)
 
 
 def read_arrays(path: Path) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
