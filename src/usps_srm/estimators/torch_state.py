@@ -21,7 +21,7 @@ def computing_on(name: str) -> Iterator[torch.device]:
         stack.enter_context(torch.inference_mode(False))
         stack.enter_context(torch.enable_grad())
         stack.enter_context(torch.autocast(device.type, enabled=False))
-        if torch.get_default_device().type != "cpu":  # only then, as it slows every operation
+        if torch.empty(0).device.type != "cpu":  # only then, as it slows every operation
             stack.enter_context(torch.device("cpu"))
         yield device
 
