@@ -12,11 +12,12 @@ from usps_srm.common.errors import UserError
 from usps_srm.data.digits import Digits, load_test_labels
 from usps_srm.protocol.records import Result, SeedResult
 from usps_srm.protocol.scored import Scored
-from usps_srm.reporting.results import Results
+from usps_srm.reporting.headlines import headlines
+from usps_srm.reporting.results import Results, read_table
 from usps_srm.runs.folder import Run
 from usps_srm.studies.period import STUDY
 from usps_srm.studies.period.jobs import period_table, prediction_radius
-from usps_srm.studies.period.sources import PUBLISHED, TEST
+from usps_srm.studies.period.sources import PUBLISHED, REJECTED, TEST
 from usps_srm.workflow.config import read_config
 from usps_srm.workflow.plan import Plan
 
@@ -69,6 +70,11 @@ def test_the_table_has_the_training_error_and_the_squared_errors(project):
     assert table["train_error_pct"].notna().all() and pd.isna(table["test_mse"]["local_srm"])
 
 
+def test_a_headline_says_that_a_regulariser_had_a_head_start(project):
+    said = " ".join(headlines(read_table(Run(project.results).table_file)))
+    assert f"`smoothing` trained on from the weights of `{METHODS[2]}`" in said
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
@@ -110,6 +116,16 @@ def test_each_side_of_a_disagreement_is_judged(errors, verdicts):
     answers = np.zeros((len(errors), 5))
     table = period_table([Scored(result, ["a", "b"], answers[0], answers, answers)])
     assert table[table["measure"] == TEST]["verdict"].tolist() == verdicts
+
+
+def test_the_rejection_interval_is_centred_on_the_mean_of_single_seeds():
+    # The least sure digits are the wrong ones. Under 100 are left, so all those must go.
+    wrong = np.arange(50) < np.array([[1], [2], [3], [4], [15]])
+    seeds = [SeedResult.model_construct(error_pct=100 * row.mean()) for row in wrong]
+    result = Result.model_construct(method="double_backprop", seeds=seeds)
+    confidence = np.tile(np.arange(50), (5, 1))
+    table = period_table([Scored(result, ["a", "b"], np.zeros(50), wrong, confidence)])
+    assert table[table["measure"] == REJECTED]["ours"].tolist() == [10]
 
 
 def test_the_study_halves_the_mse_and_words_and_draws_its_table(project, monkeypatch):

@@ -88,6 +88,9 @@ def _gains(subject: str, rows: pd.DataFrame, table: pd.DataFrame) -> str:
     )
     if claims and baseline == PAPER_BASELINE:  # the paper claims no gain on any other
         text += f"; on that baseline a gain as large as the paper's is {claims}"
+    for _, row in rows.iterrows():
+        if pd.notna(start := row.get("continues")):  # its gain is not the method's alone
+            text += f"; `{row['method']}` trained on from the weights of `{start}`"
     return text + "."
 
 

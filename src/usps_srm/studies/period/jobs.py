@@ -47,7 +47,8 @@ def period_table(methods: list[Scored]) -> pd.DataFrame:
 
 
 def _row(scored: Scored, figure: Published) -> dict[str, Any]:
-    ours, by_seed = _measured(scored, figure.measure)
+    by_seed = _measured(scored, figure.measure)
+    ours = float(by_seed.mean())
     radius, (least, most) = prediction_radius(by_seed), figure.span
     if not figure.is_judged or len(by_seed) < FEWEST_SEEDS or math.isnan(ours + radius):
         verdict = "not judged"
@@ -65,15 +66,13 @@ def _row(scored: Scored, figure: Published) -> dict[str, Any]:
     }
 
 
-def _measured(scored: Scored, measure: str) -> tuple[float, np.ndarray]:
-    """As the error table has it, and for each seed."""
+def _measured(scored: Scored, measure: str) -> np.ndarray:
+    """For each seed alone, as a published figure is one training run's."""
     if measure == REJECTED:
         seeds = zip(scored.wrong[:, None], scored.confidence[:, None], strict=True)
-        by_seed = np.array([rejection_pct(*seed) for seed in seeds])
-        return rejection_pct(scored.wrong, scored.confidence), by_seed
+        return np.array([rejection_pct(*seed) for seed in seeds])
     field, factor = FIELDS[measure]
-    by_seed = factor * np.array(scored.result.by_seed(field))
-    return float(by_seed.mean()), by_seed
+    return factor * np.array(scored.result.by_seed(field))
 
 
 def prediction_radius(values: np.ndarray) -> float:
