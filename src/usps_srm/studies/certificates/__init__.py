@@ -75,8 +75,8 @@ no <i>h</i>. Each row below, taken alone, is true with a chance of 95% or more, 
 holds. That pays for every choice that the run makes.</p>
 <p><b>The premise.</b> The training data must be independent draws from one source, and the promise
 is about new data from that same source. If the test digits come from another, a sound certificate
-can lie under the test error. In the <i>pooled</i> split, training and test digits are shuffled
-together and split anew, so there they are drawn alike.</p>
+can lie under the test error. In the <i>pooled</i> split, training and test digits are dealt out
+anew at random, with any groups kept whole, so there they are drawn alike.</p>
 {% if (studies.certificates.draws == "groups").any() %}
 <p><b>These digits come in groups</b>, such as writers, or blocks of neighbouring rows in USPS. A
 held-out certificate takes the groups as its draws, and bounds the mean error over new groups. The

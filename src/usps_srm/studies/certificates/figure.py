@@ -13,6 +13,10 @@ from usps_srm.reporting.results import Results
 from usps_srm.studies.certificates.findings import KINDS, MACHINES, PICKERS, own_split
 
 AXES = {"hidden": "Hidden units", "gamma": "Weight decay", "sigma": "Blur (pixels)"}
+PREMISE = (  # in the picture itself, which may be shown without its page
+    "A certificate holds with a chance of 95%, if the training data are independent draws from "
+    "the same source as the new data."
+)
 ABOVE: dict[str, Any] = {"xytext": (0, 6), "textcoords": "offset points", "ha": "center"}
 CURVES = {  # by the pick that each makes
     "picked_by_vc_bound": ("guaranteed_risk_pct", RED, "the paper's bound, by a proxy for h"),
@@ -35,6 +39,7 @@ def plot(results: Results) -> Figure:
         _side_by_side(axes, rows, results.guessing_pct)
         axes.set_title(f"The {split} split")
     above.legend(*row[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    above.supxlabel(fill(PREMISE, 55 if is_phone() else 110), size="small")
 
     row = below.subplots(*shapes[1], sharey=True)
     for axes, (parameter, rows) in zip(row, structures, strict=True):

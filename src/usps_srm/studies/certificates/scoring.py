@@ -24,7 +24,7 @@ STRUCTURES = [
     "split", "structure", "parameter", "element", "n", "delta", "candidates", "empirical_pct",
     "complexity", "certificate_pct", "validation_error_pct", "h", "guaranteed_risk_pct",
     "test_error_pct", "picked_by_certificate", "picked_by_validation", "picked_by_vc_bound",
-    "commit",
+    "premise", "commit",
 ]  # fmt: skip
 PICKS = {
     "picked_by_certificate": "certificate_pct",
