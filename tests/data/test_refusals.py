@@ -125,7 +125,9 @@ def test_folders(tmp_path):
     Image.new("1", (5000, 5000)).save(picture)
     with pytest.raises(UserError, match=r"a\.png is over the limit"):
         describe(tmp_path)
-    Image.new("L", (16, 16)).save(picture, "TIFF", append_images=[Image.new("L", (16, 16))])
+    Image.new("L", (16, 16)).save(
+        picture, "TIFF", save_all=True, append_images=[Image.new("L", (16, 16))]
+    )
     with pytest.raises(UserError, match=r"a\.png has several pages"):
         describe(tmp_path)
     Image.effect_noise((64, 64), 50).save(picture)

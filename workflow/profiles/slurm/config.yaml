@@ -49,9 +49,6 @@ groups:
   certify_official_backprop: certificates
   certify_official_compression: certificates
   certify_official_learnt_prior: certificates
-  certify_official_neighbourhoods: certificates
-  certify_official_parts: certificates
-  certify_pooled_parts: certificates
 
 group-components: # the most jobs in one submission
   validate_networks: 3
@@ -62,4 +59,4 @@ group-components: # the most jobs in one submission
   validate_distances: 2
   fit_distances: 2
   studies: 3
-  certificates: 6
+  certificates: 3
