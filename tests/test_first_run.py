@@ -22,12 +22,24 @@ pytestmark = pytest.mark.slow
 COMMAND = [sys.executable, "-P", "-m", "usps_srm"]
 NO_USER = "import pwd\n\ndef nobody(uid):\n    raise KeyError(uid)\n\npwd.getpwuid = nobody\n"
 FAILING = """
-import os, signal
+import os, signal, time
 from sklearn.dummy import DummyClassifier
 
 class Killed(DummyClassifier):
     def fit(self, X, y):
         os.kill(os.getpid(), signal.SIGKILL)
+
+class Endless(DummyClassifier):
+    def fit(self, X, y):
+        open("training", "w").close()
+        time.sleep(900)
+"""
+FAILING_RULE = """
+rule mine:
+    output:
+        "mine.txt",
+    shell:
+        "exit 3"
 """
 
 
@@ -156,18 +168,28 @@ def test_a_job_that_is_killed_is_named(project):
     assert "Error: validate_killed ended without a message" in done.output
 
 
+def test_a_users_rule_that_fails_is_taken_neither_for_killed_nor_for_stopped(project):
+    with (project.folder / "Snakefile").open("a") as file:
+        file.write(FAILING_RULE)
+    output = run(project, "mine.txt", TABLE, "--force", "--keep-going", check=False).output
+    assert "Error: your rule mine failed" in output and "memory" not in output
+    assert "Mend the cause" in project.run("mine.txt", check=False).output
+
+
 def test_a_refusal_before_the_first_job_reaches_the_screen(project):
     done = run(project, TABLE, "--force", "--config", "tracking_uri=./mlruns", check=False)
     assert done.returncode != 0 and "Error: cannot log to" in done.output
     assert "This run will" not in done.output
 
 
-def test_ctrl_c_says_that_the_same_command_goes_on(tmp_path):
-    project = Project.create(tmp_path, methods=["knn"])
+def test_ctrl_c_says_that_the_same_command_goes_on(project):
+    (project.folder / "failing.py").write_text(FAILING)
+    project.configure(own_methods={"endless": {"sklearn": "failing.Endless"}})
     with start(project, TABLE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
-        wait_for(project.results / "logs/prepare_digits.log", process)
+        wait_for(project.folder / "training", process)
         os.killpg(process.pid, signal.SIGINT)
         output = process.stdout.read().decode()
     assert process.returncode != 0 and output.endswith("goes on from here.\n"), output
     assert "Error" not in output
+    project.configure(own_methods={})
     assert "\nknn " in run(project, TABLE, verb="resume").output

@@ -92,8 +92,9 @@ SCREEN.if_idle = lambda: SESSION.idle(steps_of(workflow.dag.jobs))
 
 
 @logger.addFilter
-def hide_passwords(record):
-    """Snakemake's log opens with the command line, which may hold a server's password."""
+def overhear(record):
+    SCREEN.overhear(record)
+    # Snakemake's log opens with the command line, which may hold a server's password.
     if isinstance(getattr(record, "cmd", None), str):
         record.cmd = without_passwords(record.cmd)
     return True

@@ -58,6 +58,8 @@ def _recent(logs: Iterable[Path], since: float) -> list[Path]:
 
 def _error_in(log: Path) -> str:
     text = _read(log).rstrip()
+    if "\nKeyboardInterrupt" in text:
+        return ""
     if "Traceback (most recent call last)" in text:
         return f"{text.splitlines()[-1]} (the traceback is in {log})"
     return text.partition("\nError: ")[2].strip()

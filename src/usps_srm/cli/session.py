@@ -124,10 +124,11 @@ class Session:
             or sorted({endings.silent_failure(*failure) for failure in on_slurm})
             or SCREEN.silent_failures()
         )
-        endings.print_errors([*endings.full_disk(self.run.folder), *messages, *SCREEN.errors])
+        messages += [*SCREEN.users_failures(), *SCREEN.errors]
+        endings.print_errors([*endings.full_disk(self.run.folder), *messages])
         if self.run.markdown_file.exists() and not self._has_table():
             print(f"\n{self.run.markdown_file} is still that of an earlier run.", file=sys.stderr)
-        is_stopped = not (messages or SCREEN.errors)
+        is_stopped = SCREEN.is_stopped and not messages
         print(f"\n{endings.STOPPED if is_stopped else endings.MEND}", file=sys.stderr)
 
     def _take_the_folder(self) -> None:
