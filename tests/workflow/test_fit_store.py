@@ -7,6 +7,7 @@ import pytest
 
 from usps_srm import UserError, load_model
 from usps_srm.runs.housekeeping import remove_unused_fits, run_lock
+from usps_srm.workflow.job import Job
 
 BACKPROP = {"validate_backprop": 1, "fit_backprop": 1}
 LOCAL = {"validate_local_srm": 1, "fit_local_srm": 1}
@@ -50,6 +51,30 @@ def test_a_folder_from_elsewhere_loses_no_fit_to_other_settings(tabulated, proje
     project.configure(epochs=5)
     assert project.run_here() == {}
     assert_same(project, tabulated)
+
+
+def test_a_folder_from_elsewhere_lends_its_fits_to_a_run_of_another_name(tabulated, project):
+    shutil.rmtree(project.folder / "results/.fits")  # as `cp -r results/*` leaves it behind
+    project.configure(name="second")
+    assert project.run_here() == {}
+    assert_same(project, tabulated, "second")
+
+
+def test_two_runs_that_train_one_fit_at_once_end_with_the_same(project, monkeypatch):
+    """Else going back might take the other's, and train again all that builds on it."""
+    call, file = Job._call, "methods/knn/fit/winner/seeds0-0.npz"
+
+    def while_another_run_overtakes(job, aside):
+        if job.function.endswith(":fit") and job.folder.name == "tiny":
+            project.configure(name="second")
+            project.run_here()
+        return call(job, aside)
+
+    monkeypatch.setattr(Job, "_call", while_another_run_overtakes)
+    project.configure(methods=["knn"])
+    assert project.run_here()["fit_knn"] == 1
+    second = project.folder / "results/second"
+    assert (project.results / file).read_bytes() == (second / file).read_bytes()
 
 
 def test_a_damaged_fit_is_restored_or_if_the_stores_is_too_made_again(tabulated, project):

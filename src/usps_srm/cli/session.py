@@ -76,7 +76,7 @@ class Session:
                 f"would replace.\nA whole copy is now in {copy}/.",
                 file=sys.stderr,
             )
-        FitStore(self.run.folder.parent).adopt(self.run.folder)
+        FitStore(self.run.folder.parent).adopt()
 
     def start(self, due: list[Step], cores: int | None, only_touches: bool) -> None:
         """`cores` is None on a cluster."""

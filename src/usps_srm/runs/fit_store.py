@@ -44,19 +44,22 @@ class FitStore:
         copy_file(file, self.file(origin))
         origin.save(self.file(origin).with_suffix(".json"))
 
-    def adopt(self, run: Path) -> None:
-        """Those of a run's fits that it lacks, as when the folder came from elsewhere."""
-        for file, origin in all_origins(run):
+    def adopt(self) -> None:
+        """The runs' fits that it lacks, as when a run's folder came from elsewhere."""
+        for file, origin in self._in_runs():
             if origin.key and not self._holds(origin) and content_version(file) == origin.content:
                 self.keep(file, origin)
 
     def unused(self) -> Iterator[Path]:
         """Its files, less those of the fits that some run holds."""
-        runs = [folder for folder in self.results.iterdir() if folder != self.folder]
-        used = {self.file(origin) for run in runs for _, origin in all_origins(run)}
+        used = {self.file(origin) for _, origin in self._in_runs()}
         return (
             file for file in sorted(self.folder.glob("*/*")) if file.with_suffix("") not in used
         )
+
+    def _in_runs(self) -> Iterator[tuple[Path, Origin]]:
+        for run in sorted(self.results.glob("*")):
+            yield from all_origins(run)
 
     def _holds(self, origin: Origin) -> bool:
         file = self.file(origin)

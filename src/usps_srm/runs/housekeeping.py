@@ -33,14 +33,13 @@ def remove_leftovers(folder: Path, planned: Collection[Path]) -> None:
 
 
 def remove_unused_fits(results: Path) -> str:
-    store = FitStore(results)
-    if not store.folder.exists():
-        raise UserError(f"{results.resolve()} has no store of fits. Is this a project's folder?")
+    if not results.is_dir():
+        raise UserError(f"there is no {results.resolve()}. Is this a project's folder?")
     if busy := [
         lock.name for lock in results.glob(".locks/*") if is_under_way(results / lock.name)
     ]:
         raise UserError(f"the run {busy[0]} is under way, and may need any fit. Wait for its end.")
-    files = list(store.unused())
+    files = list(FitStore(results).unused())
     megabytes = sum(file.stat().st_size for file in files) / 1e6
     for file in files:
         _remove(file)

@@ -55,22 +55,32 @@ class Job(BaseModel, ser_json_inf_nan="constants"):
         call = self._with_winners()
         store, name = FitStore(self.folder.parent), call._recipe(self.within).name
         keys = {file: f"{name}-{i}" for i, file in enumerate(flat(self.outputs)) if self.is_kept}
-        kept = {file: store.find(key, self._last_content(file)) for file, key in keys.items()}
-        is_found = bool(kept) and all(kept.values()) and not is_forced
-        if is_found:
-            for file, found in kept.items():
-                assert found
-                copy_file(store.file(found), file)
-                seen = found.seen
+        kept = {} if is_forced else self._take(store, keys)
+        if kept:
             print(REUSED)
         else:
             seen = call._call(aside)
+            # If another run has made it meanwhile, that fit counts: others may be built on it.
+            kept = {} if is_forced else self._take(store, keys)
         for file in flat(self.outputs):
-            origin = Origin(**dict(recipe), content=content_version(file), seen=seen)
-            origin.key = keys.get(file)
-            if origin.key and not is_found:
+            origin = Origin(**dict(recipe), content=content_version(file), key=keys.get(file))
+            origin.seen = kept[file].seen if kept else seen
+            if origin.key and not kept:
                 store.keep(file, origin)
             origin.save(place_of(self.folder, file))
+
+    def _take(self, store: FitStore, keys: dict[Path, str]) -> dict[Path, Origin]:
+        """Copies all of its outputs from the store, or none."""
+        kept = {
+            file: origin
+            for file, key in keys.items()
+            if (origin := store.find(key, self._last_content(file)))
+        }
+        if kept.keys() != keys.keys():
+            return {}
+        for file, origin in kept.items():
+            copy_file(store.file(origin), file)
+        return kept
 
     @unchecked_images()  # `prepare` checks the test images, once
     def _call(self, aside: Mapping[str, Any]) -> own_code.Seen:
