@@ -114,6 +114,7 @@ def test_it_says_what_it_will_do_then_each_row_then_where_to_look(first):
         "usps-srm dashboard\n$",
     ]
     assert re.search(".*".join(in_order), output, re.DOTALL), output
+    assert "out of date" not in output
     assert output.count("% test error") == 2 and "\r" not in output
     assert len(output.splitlines()) < 50 and "jobid" not in output
     assert max(map(len, output.splitlines()[1:])) <= 100  # the first line is Snakemake's
@@ -156,8 +157,13 @@ def test_a_failure_ends_with_its_cause_and_what_to_do(project):
     (project.folder / "train.npz").write_text("")
     done = run(project, TABLE, check=False)
     assert done.returncode != 0 and "Traceback" not in done.output
-    ending = r"\nError: [^\n]*train\.npz.*earlier run.*run the same command again"
+    ending = r"\nError: [^\n]*train\.npz.*out of date.*run the same command again"
     assert re.search(ending, done.output, re.DOTALL), done.output
+
+
+def test_a_report_that_is_left_beside_a_new_table_is_named(project):
+    output = run(project, TABLE, "--config", "methods=[knn]").output
+    assert "report.html is out of date" in output and ".md is out of date" not in output
 
 
 def test_a_job_that_is_killed_is_named(project):

@@ -109,4 +109,4 @@ def test_the_last_words_give_the_datas_warnings_or_say_that_the_table_is_old(tmp
     project = Project.create(tmp_path, methods=["knn"], test="train.npz")
     assert "also occur in training" in project.run(TABLE).output.partition("95% interval")[2]
     (tmp_path / "train.npz").write_text("")
-    assert "is still that of an earlier run" in project.run(TABLE, check=False).output
+    assert "error_table.md is out of date" in project.run(TABLE, check=False).output

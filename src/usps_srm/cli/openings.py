@@ -27,7 +27,7 @@ def intention(plan: Plan, due: list[Step], table: Step) -> str:
         lines.append(
             f"It will replace the table in {plan.run.folder}/{_differences(plan, table)}. No model "
             "is lost: it reuses the fits that it can, and going back trains nothing. To keep both "
-            "tables, stop it and add --config name=NAME."
+            "tables, stop it and add name=NAME to --config."
         )
     return "\n".join(textwrap.fill(line, WIDTH, break_on_hyphens=False) for line in lines)
 

@@ -42,7 +42,8 @@ class Session:
         self.plan = plan = Plan(read_config(config))
         self.run, self.started = plan.run, time.time()
         self.table, report = table_step(plan), report_steps(plan)
-        tracking = tracking_steps(plan, [f for s in (self.table, report[-1]) for f in s.files])
+        self.page = report[-1]
+        tracking = tracking_steps(plan, [*self.table.files, *self.page.files])
         methods = [step for name in plan.methods for step in method_steps(plan, name)]
         self.steps = needed(
             [*data_steps(plan), *methods, self.table, *report, *tracking], last=tracking[-1:]
@@ -116,6 +117,7 @@ class Session:
     def _show_results(self, asked: list[Step]) -> None:
         warnings = [] if SCREEN.is_shown else endings.warnings_in(self._logs(), self.started)
         endings.print_results(self.run, {step.rule for step in asked}, warnings)
+        self._name_what_is_old()
 
     def _show_errors(self) -> None:
         on_slurm = slurm_commands.failures(self._slurm_notes) if self._slurm_notes else []
@@ -126,8 +128,7 @@ class Session:
         )
         messages += [*SCREEN.users_failures(), *SCREEN.errors]
         endings.print_errors([*endings.full_disk(self.run.folder), *messages])
-        if self.run.markdown_file.exists() and not self._has_table():
-            print(f"\n{self.run.markdown_file} is still that of an earlier run.", file=sys.stderr)
+        self._name_what_is_old()
         is_stopped = SCREEN.is_stopped and not messages
         print(f"\n{endings.STOPPED if is_stopped else endings.MEND}", file=sys.stderr)
 
@@ -140,12 +141,15 @@ class Session:
         if self._is_taken:
             raise UserError(
                 f"a run is under way in {self.run.folder}/. Wait for its end, or give this one "
-                "another name, as in --config name=second."
+                "another name: add name=NAME to --config."
             )
 
-    def _has_table(self) -> bool:
-        folder = self.run.folder
-        return all(step.job(folder).is_current() for step in needed(self.steps, [self.table]))
+    def _name_what_is_old(self) -> None:
+        """After a failure or a partial target, or if files changed while the run was under way."""
+        for file, last in ((self.run.markdown_file, self.table), (self.run.report_file, self.page)):
+            jobs = (step.job(self.run.folder) for step in needed(self.steps, [last]))
+            if file.exists() and not all(job.is_current() for job in jobs):
+                print(f"\n{file} is out of date: a whole run would renew it.", flush=True)
 
     def tidy(self) -> None:
         """Once the table is this config's. Until then the earlier run stays as whole as it can."""
