@@ -43,6 +43,17 @@ def test_touch_mends_time_stamps_but_is_refused_for_a_stale_table(project):
     assert run.returncode != 0 and "--touch cannot make the results of" in run.output
 
 
+def test_directory_holds_the_results_and_the_store(project):
+    elsewhere = project.folder / "else where"
+    elsewhere.mkdir()
+    for name in ("results", "train.npz", "test.npz"):
+        (project.folder / name).rename(elsewhere / name)
+    shutil.rmtree(elsewhere / "results/tiny/methods/smoothing/fit")
+    run = project.run(TABLE, "--directory", elsewhere.name)
+    assert run.jobs["fit_smoothing"] == 1 and not (project.folder / "results").exists()
+    assert "Reused" in next(elsewhere.glob("results/tiny/logs/fit_smoothing/*")).read_text()
+
+
 def test_a_users_rule_follows_its_params(project):
     snakefile = project.folder / "Snakefile"
     snakefile.write_text(snakefile.read_text() + OWN_RULE + SHOUT)
