@@ -77,11 +77,11 @@ def test_it_imports_as_a_module_with_renamed_rules(tmp_path):
 
 
 def test_a_second_run_of_one_name_is_told_that_the_first_is_under_way(project):
-    before = (project.folder / TABLE).read_bytes()
+    before = (project.folder / TABLE).stat().st_mtime_ns
     with run_lock(project.results):
         run = project.run(TABLE, "--config", "epochs=1", check=False)
     assert run.returncode != 0 and "a run is under way in results/tiny/" in run.output
-    assert not run.jobs and (project.folder / TABLE).read_bytes() == before
+    assert not run.jobs and (project.folder / TABLE).stat().st_mtime_ns == before
 
 
 def test_a_run_says_which_table_it_replaces(project):
