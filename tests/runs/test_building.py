@@ -110,7 +110,9 @@ def test_a_job_carries_its_settings_as_they_are():
     settings = {"grid": [float("inf"), 1, 1.0, True, None, "1"]}
     empty = {"inputs": {}, "outputs": {}, "code": [], "outside": []}
     empty |= {"is_kept": False, "runs_own_code": False}
-    sent = Job(folder="run", function="a:b", settings=settings, **empty).model_dump_json()
+    sent = Job(
+        folder="run", within=".", function="a:b", settings=settings, **empty
+    ).model_dump_json()
     assert repr(Job.model_validate_json(sent).settings) == repr(settings)
 
 
