@@ -12,6 +12,7 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import SVC
@@ -58,6 +59,15 @@ def test_groups_are_split_whole_and_count_as_the_draws():
     assert (len(seen) + is_unseen.sum(), search.certificate_.n) == (600, 30)
     rates = pd.Series(data[is_unseen, 0]).groupby(groups[is_unseen]).mean()
     assert search.certificate_.error == pytest.approx(rates.mean())
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_groups_that_certify_are_not_the_first_by_name(seed):
+    # The first half of the sites is easy, and the second is all wrong.
+    sites = np.arange(200).repeat(2)
+    search = SRMSearch(Column(), {}, random_state=seed)
+    search.fit((sites >= 100)[:, None].astype(int), np.zeros(400, int), sites)
+    assert search.certificate_.error == pytest.approx(0.5, abs=0.12)
 
 
 @pytest.mark.slow
@@ -111,6 +121,22 @@ def test_the_measured_h_of_a_linear_rule_is_near_its_inputs_plus_one():
     grid = {"columntransformer__transformers": [[("k", "passthrough", slice(k))] for k in (9, 39)]}
     h = SRMSearch(model, grid, capacity="measured").fit(inputs, labels).results_["h"]
     np.testing.assert_allclose(h, [10, 40], rtol=0.4)
+
+
+def test_h_is_measured_on_the_samples_that_are_large_enough_for_the_model():
+    search = SRMSearch(KNeighborsClassifier(), {"n_neighbors": [3, 25]}, capacity="measured")
+    few, many = search.fit(X[:200], Y[:200]).results_["h"]
+    assert few > 2 * many
+    with pytest.raises(ValueError, match="n_neighbors"):
+        search.set_params(param_grid={"n_neighbors": [201]}).fit(X[:200], Y[:200])
+
+
+def test_an_arrow_table_gives_what_its_array_gives():
+    table = pytest.importorskip("pyarrow").table({f"x{i}": x for i, x in enumerate(X.T)})
+    risks = [SRMSearch(TREE, {"max_depth": [3]}).fit(x, Y).guaranteed_risk_ for x in (table, X)]
+    assert risks[0] == risks[1]
+    with pytest.raises(ValueError, match="X is None"):
+        SRMSearch(TREE, {}).fit(None, Y)
 
 
 def test_a_model_that_fits_any_labels_is_promised_nothing():

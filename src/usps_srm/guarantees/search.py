@@ -116,6 +116,8 @@ class SRMSearch(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, groups: arguments.Groups = None) -> Self:
         """Try every candidate. `groups` are split whole, and count as draws, as in `certify`."""
         grid = self._checked_grid(groups)
+        if X is None:
+            raise ValueError("Expected the examples, but X is None.")
         X, y = indexable(X, arguments.class_labels("y", y))
         share = float(self.delta) / len(grid)
         if self.capacity is None:
@@ -201,8 +203,11 @@ class SRMSearch(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         numbers = None if groups is None else arguments.group_numbers(groups, len(y))
         if numbers is not None and not numbers.any():
             raise ValueError("It takes two groups or more: some to train on, and some to certify.")
+        seed = self.random_state
+        if numbers is not None:  # the seed that shuffled their names would put them back in order
+            seed = check_random_state(seed).randint(1, 2**31)
         # Not stratified: a split that looks at the labels would make the draws dependent.
-        splitter = GroupShuffleSplit(1, test_size=self.held_out, random_state=self.random_state)
+        splitter = GroupShuffleSplit(1, test_size=self.held_out, random_state=seed)
         [parts] = splitter.split(y, groups=np.arange(len(y)) if numbers is None else numbers)
         seen = parts[0]
         for params in grid:
@@ -267,6 +272,8 @@ def _take(X: Any, rows: np.ndarray, seen: np.ndarray, model: Any) -> Any:
         return (X if issparse(X) else np.asarray(X))[rows][:, seen]
     if isinstance(X, pd.DataFrame | pd.Series):
         return X.iloc[rows]
+    if hasattr(X, "column_names"):  # an Arrow table, whose brackets take columns
+        return X.take(rows)
     return X[rows] if hasattr(X, "shape") else [X[row] for row in rows]
 
 
@@ -285,7 +292,13 @@ def _measure(model: Any, X: Any, y: np.ndarray, seed: int) -> float:
         return clone(model).fit(inputs, pair[labels]).predict(inputs) == pair[1]
 
     halves = np.geomspace(max(10, largest / 32), largest, HALF_SIZES).round().astype(int)
-    halves = halves.repeat(REPEATS)
-    gaps = [measure_gap(learn, rng.permutation(len(y))[: 2 * m, None], rng) for m in halves]
+    measured = []
+    for m in halves.repeat(REPEATS):
+        try:
+            measured.append((m, measure_gap(learn, rng.permutation(len(y))[: 2 * m, None], rng)))
+        except ValueError:  # a small sample may not suit it, as 20 examples do not 25 neighbours
+            if m == halves[-1]:
+                raise
+    halves, gaps = np.transpose(measured)
     # A model that fits every sample has an h too large to see, so it gets one that is vacuous.
-    return float(len(y)) if min(gaps) >= 1 else fit_vc_dimension(halves, gaps)
+    return float(len(y)) if gaps.min() >= 1 else fit_vc_dimension(halves, gaps)
