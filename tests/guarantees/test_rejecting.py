@@ -66,7 +66,7 @@ def test_groups_are_honoured_when_there_are_enough(stored):
     assert 0.5 < careful.threshold_ < 0.6
     assert 0.08 < careful.certificate_.error < 0.1
     assert "the 950 groups" in str(careful.certificate_)
-    with pytest.raises(ValueError, match=r"These 5 groups .* at least 29 groups"):
+    with pytest.raises(ValueError, match=r"These 5 groups .* at least 32 groups"):
         careful.fit(scores, wrong, groups % 5)
 
 
@@ -75,6 +75,20 @@ def test_299_examples_with_no_error_promise_one_per_cent_and_298_do_not(stored):
         assert threshold(stored, np.linspace(0, 1, n), np.zeros(n), target=0.01) == -np.inf
     with pytest.raises(ValueError, match="at least 299 examples"):
         RejectingClassifier(stored).fit(np.ones(298), np.zeros(298))
+
+
+@pytest.mark.parametrize("target", [0.05, 0.2])
+def test_with_no_error_the_fewest_groups_that_it_names_will_do_and_so_will_any_more(stored, target):
+    def fit(n):
+        careful = RejectingClassifier(stored, max_error=target)
+        return careful.fit(np.linspace(0, 1, n), np.zeros(n), groups=np.arange(n))
+
+    with pytest.raises(ValueError, match="at least") as refusal:
+        fit(5)
+    fewest = int(re.search(r"at least (\d+) groups", str(refusal.value))[1])
+    assert all(fit(n).threshold_ == -np.inf for n in range(fewest, 2 * fewest))
+    with pytest.raises(ValueError, match=f"at least {fewest} groups"):
+        fit(fewest - 1)
 
 
 def test_the_number_that_it_asks_for_is_enough(stored):

@@ -7,6 +7,7 @@ not depend on the data that test them, so they come from a few draws that are se
 """
 
 import math
+from bisect import bisect_left
 
 import numpy as np
 from scipy.special import rel_entr
@@ -17,6 +18,7 @@ from usps_srm.theory.certificates import betting_p_value
 
 MOST_STARTS = 10
 SHARE_ASIDE, MOST_ASIDE = 0.05, 200
+MOST_TRIED = 100_000  # groups with no error, in the search for the fewest that will do
 STEPS_WITH_GROUPS = 200  # each threshold then costs a pass over the groups
 
 
@@ -28,7 +30,9 @@ def choose_threshold(
     n = int(draws.max()) + 1
     # Sharing delta costs draws. With the fewest that can succeed, all of it goes to one test.
     shares = int(np.clip(3 * n // _fewest(target, delta) - 2, 1, min(n, MOST_STARTS)))
-    aside = min(math.ceil(SHARE_ASIDE * n), MOST_ASIDE) if shares > 1 else 0
+    aside = min(math.ceil(SHARE_ASIDE * n), MOST_ASIDE)
+    if shares == 1 or n - aside < _fewest(target, delta / shares, groups is not None):
+        shares, aside = 1, 0
     guides, tests = scores[draws < aside], draws >= aside
     # A start that keeps fewer draws than this could not pass even with no error.
     least_kept = min(1, _fewest(target, delta / shares) / (n - aside))
@@ -46,9 +50,16 @@ def choose_threshold(
     return float(thresholds[last]), n - aside
 
 
-def _fewest(target: float, delta: float) -> int:
-    """Draws with no error that it takes to promise the target."""
-    return math.ceil(math.log(delta) / math.log1p(-target))
+def _fewest(target: float, delta: float, by_betting: bool = False) -> int:
+    """Draws with no error that it takes to promise the target. Betting takes a few more."""
+    least = math.ceil(math.log(delta) / math.log1p(-target))
+    if not by_betting or least > MOST_TRIED:
+        return least
+
+    def is_enough(n: int) -> bool:
+        return betting_p_value(np.zeros(n), target, delta) <= delta
+
+    return bisect_left(range(10 * least + 100), True, lo=least, key=is_enough)
 
 
 def _keeping(scores: np.ndarray, least: float, steps: int) -> np.ndarray:
@@ -115,9 +126,10 @@ def _shortfall(
         if rate < target:
             evidence.append(share * (rel_entr(rate, target) + rel_entr(1 - rate, 1 - target)))
     n, draws = (len(scores), "examples") if groups is None else (groups.max() + 1, "groups")
+    fewest = _fewest(target, delta, groups is not None)
     opening = (
         f"These {n} {draws} cannot guarantee an error rate under {100 * target:g}% at any "
-        f"threshold. That takes at least {_fewest(target, delta)} {draws}, even with no error."
+        f"threshold. That takes at least {fewest} {draws}, even with no error."
     )
     if not max(evidence):
         return (
