@@ -121,6 +121,8 @@ def test_real_writers_get_a_bound_that_covers_other_writers():
         ({"model": LogisticRegression()}, "not fitted"),
         ({"model": LinearRegression().fit([[0], [3]], [0, 1])}, "continuous"),
         ({"model": None}, "no predict"),
+        ({"model": LogisticRegression}, "got the class"),
+        ({"y": ["a", "b", np.nan]}, "missing"),
     ],
 )
 def test_bad_arguments_are_refused(change, message):

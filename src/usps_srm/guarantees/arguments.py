@@ -28,7 +28,9 @@ def class_labels(name: str, values: Any) -> np.ndarray:
     if values is None:
         raise ValueError(f"Expected one label for each example, but {name} is None.")
     labels = column_or_1d(np.asarray(values))
-    if not len(labels) or pd.isna(labels).any():
+    # In a list of texts, NumPy would turn a NaN into the class "nan".
+    as_given = np.array(values, object) if isinstance(values, list | tuple) else labels
+    if not len(labels) or pd.isna(as_given).any():
         raise ValueError(f"{name} must hold a label for each example, with none missing.")
     if labels.dtype.kind == "f" and not (np.isfinite(labels) & (labels == labels.round())).all():
         raise ValueError(f"{name} must hold class labels, not continuous values.")
@@ -37,6 +39,8 @@ def class_labels(name: str, values: Any) -> np.ndarray:
 
 def mistakes(model: Any, X: Any, y: Any) -> np.ndarray:
     """(n,): whether the fitted `model` misclassifies each example."""
+    if isinstance(model, type):
+        raise ValueError(f"Expected a fitted classifier, but got the class {model.__name__}.")
     if not hasattr(model, "predict"):
         raise ValueError(f"Expected a fitted classifier, but {model!r} has no predict method.")
     labels = class_labels("y", y)
