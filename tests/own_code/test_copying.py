@@ -7,8 +7,8 @@ import pytest
 
 from usps_srm.own_code import copy_sources, load, watching
 
-NET = "import sys\nsys.path.append('lib')\nimport beside, top, far, lab.part\n"
-NET += "X = beside.X + top.X + far.X + lab.part.X"
+NET = "import sys\nsys.path += ['lib', '../beyond']\nimport beside, top, far, lab.part, kit.tool\n"
+NET += "X = beside.X + top.X + far.X + lab.part.X + kit.tool.X"
 
 
 @pytest.mark.parametrize(
@@ -19,11 +19,12 @@ def test_the_copy_loads_without_the_project(write, tmp_path, monkeypatch, source
         write({f"all/{folder}/net.py": NET, f"all/{folder}/beside.py": "X = 1"})
     write({"all/project/top.py": "X = 2", "all/project/lib/far.py": "X = 4"})
     write({"all/src/lab/__init__.py": "", "all/src/lab/part.py": "X = 8"})
+    write({"all/beyond/kit/__init__.py": "", "all/beyond/kit/tool.py": "X = 16"})
     monkeypatch.syspath_prepend(tmp_path / "all/src")
     root, source = Path("all/project"), source.format(tmp_path / "all")
     (root / "link.py").symlink_to("../outside/net.py")
     with watching(root) as seen:
-        assert load(source, root) == 15
+        assert load(source, root) == 31
     copied = copy_sources(source, seen, root, Path("copy"))
     shutil.rmtree("all")
-    assert load(copied, Path("copy")) == 15
+    assert load(copied, Path("copy")) == 31

@@ -26,4 +26,8 @@ def copy_sources(source: str, seen: Seen, root: Path, copy: Path) -> str:
         for file in source_files(seen, root):
             if file.is_relative_to(original):
                 copy_file(file, copy / place / file.relative_to(original))
+    for file in source_files(seen, root):  # what it found beyond the project, through `sys.path`
+        above = next(folder for folder in file.parents if not (folder / "__init__.py").exists())
+        if not (file.is_relative_to(root) or (copy / file.relative_to(above)).exists()):
+            copy_file(file, copy / file.relative_to(above))
     return source

@@ -34,7 +34,6 @@ def pack(run: Run, method: str, folder: Path) -> set[str]:
             seen, root = _own_code(run, method, fit)
             code = folder / place.with_suffix("")
             fits.record.learner.own = own_code.copy_sources(source, seen, root, code)
-            _add_outside_modules(seen, root, code)
             libraries.update(own_code.libraries(seen))
         if not fits.weights[0]:  # it is fitted again when it is loaded
             # Nobody knows if a user's code then gives the same model, so that is checked.
@@ -63,12 +62,3 @@ def _own_code(run: Run, method: str, fit: Path) -> tuple[own_code.Seen, Path]:
     with own_code.watching(root) as seen:
         load_row(run, method, 0)
     return seen, root
-
-
-def _add_outside_modules(seen: own_code.Seen, root: Path, code: Path) -> None:
-    """Those beyond the project that a user's code found by adding to `sys.path`."""
-    for file in own_code.source_files(seen, root):
-        above = next(folder for folder in file.parents if not (folder / "__init__.py").exists())
-        copy = code / file.relative_to(above)
-        if not (file.is_relative_to(root) or copy.exists()):
-            copy_file(file, copy)
