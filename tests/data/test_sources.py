@@ -44,6 +44,9 @@ class Mirror(BaseHTTPRequestHandler):
         if behaviour == "encoded":
             self.send_header("Content-Encoding", "gzip")
         self.end_headers()
+        while behaviour == "dripping" and not self.server.closing.wait(0.05):
+            self.wfile.write(body[:1])
+            body = body[1:]
         self.wfile.write(body)
         return None
 
@@ -86,6 +89,12 @@ def test_bad_sources_give_way_to_a_good_one(last, server, dead_server, tmp_path)
 @pytest.mark.parametrize("fault", ["busy", "cut", "dropped"])
 def test_a_source_that_fails_once_is_tried_again(fault, server, tmp_path):
     assert unpacked(fetch_files(FILES, [f"{server}/{fault}-once"], tmp_path)) == CONTENT
+
+
+def test_a_source_that_drips_bytes_is_given_up(server, tmp_path, monkeypatch):
+    monkeypatch.setattr("usps_srm.data.sources.DEADLINE_SECONDS", 0.3)
+    with pytest.raises(UserError, match=r"dripping: a\.gz: not finished after 0\.3 s"):
+        fetch_files(FILES, [f"{server}/dripping"], tmp_path)
 
 
 @pytest.mark.parametrize("password", ["se%2Fcr%40t", "se/cr@t"])

@@ -6,6 +6,7 @@ import re
 import sys
 import zlib
 from collections.abc import Sequence
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from usps_srm.common.errors import UserError
 from usps_srm.common.storage import replacing
 
 TIMEOUT_SECONDS = 6.0  # of silence. Four stalled sources, tried twice each, take under a minute
+DEADLINE_SECONDS = 300.0  # for a file and its second try. The larger has under 2 MB
 CACHE = Path("resources/usps")
 _LOGIN = re.compile(r"(?<=://)([^/:]*:(?!\d+/).*|[^/]+)@")
 _FAULTS = (OSError, ValueError, RuntimeError)  # the last: ~nobody
@@ -58,7 +60,7 @@ def fetch_files(files: Sequence[KnownFile], sources: Sequence[str], cache: Path)
         try:
             for file in [file for file in files if file not in found]:
                 if source.lower().startswith(("http://", "https://")):
-                    found[file] = _download(source, file)
+                    found[file] = _download_in_time(source, file)
                     _keep(cache / file.name, found[file])
                 else:
                     found[file] = _from_folder(source, file)
@@ -70,6 +72,16 @@ def fetch_files(files: Sequence[KnownFile], sources: Sequence[str], cache: Path)
         "run offline on scikit-learn's digits with `--config dataset=digits`."
     )
     raise UserError("\n".join(["Could not get the USPS digits. Tried:", *failures, advice]))
+
+
+def _download_in_time(source: str, file: KnownFile) -> bytes:
+    """requests limits only silence, so a server that drips bytes would hold it for ever."""
+    with ThreadPool(1) as pool:  # whose thread ends with the process
+        download = pool.apply_async(_download, (source, file))
+        download.wait(DEADLINE_SECONDS)
+        if not download.ready():
+            raise TimeoutError(f"not finished after {DEADLINE_SECONDS:g} s")
+        return download.get()
 
 
 def _download(source: str, file: KnownFile) -> bytes:
