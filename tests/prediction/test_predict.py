@@ -130,7 +130,20 @@ def test_row_numbers_are_no_labels(plain, predict, tmp_path, count, first, heade
     table = pd.DataFrame(load_digits().data[500:][:count], range(first, first + count))
     table.to_csv(tmp_path / "a.csv", header=header)
     rows, messages, _ = predict(plain, "tiny", "knn", tmp_path / "a.csv")
-    assert len(rows) == count and "label" not in rows, messages
+    if (count, first, header) == (1, 0, False):  # the very bytes of a row whose last label is 0
+        assert rows is None and "either end" in messages
+    else:
+        assert len(rows) == count and "label" not in rows, messages
+
+
+def test_a_lone_row_with_a_last_label_0_is_not_shifted_by_a_pixel(plain, predict, tmp_path):
+    np.savetxt(file := tmp_path / "last.csv", np.c_[load_digits().data[516:517], 0], "%d", ",")
+    np.savetxt(tmp_path / "bare.csv", load_digits().data[516:517], "%d", ",")
+    rows, messages, _ = predict(plain, "tiny", "knn", file)
+    assert rows is None and "--label-column" in messages
+    told = predict(plain, "tiny", "knn", file, "--label-column", "last")[0]
+    bare = predict(plain, "tiny", "knn", tmp_path / "bare.csv")[0]
+    assert columns(told, "predicted", "margin") == columns(bare, "predicted", "margin")
 
 
 def test_matlabs_usps_digits_are_refused_and_then_read_upright(usps_folder, predict, tmp_path):

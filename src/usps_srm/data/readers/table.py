@@ -18,7 +18,7 @@ from usps_srm.data.readers.arrays import as_labels
 from usps_srm.data.readers.cells import SEPARATORS, Row, find_separator, split_rows
 from usps_srm.data.readers.layout import LABEL_NAMES, Layout, filled_width, find_layout, is_data
 
-_ADVICE = "Say where the labels are: label_column=first, last or NAME (check: --label-column)."
+_ADVICE = "Say where the labels are: label_column=first, last or NAME (or --label-column)."
 
 
 def read_table(
@@ -116,6 +116,7 @@ def _label_end(rows: Iterator[Row], layout: Layout, part: Part) -> str | None:
         return -1 if is_text else 2 if is_pixel else fits.mean()
 
     lead = as_corner(*values[2:4]) - as_corner(*values[:2])
-    is_numbered = part == "test" and (values[0] == np.arange(len(values[0]))).all()
-    clear = 0.25 + 0.7 / np.sqrt(len(values[0]))
+    count = len(values[0])  # a lone 0 may as well be a blank corner, before a last label 0
+    is_numbered = part == "test" and count > 1 and (values[0] == np.arange(count)).all()
+    clear = 0.25 + 0.7 / np.sqrt(count)
     return "last" if lead < -clear else "first" if lead > clear or is_numbered else None
