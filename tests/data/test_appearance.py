@@ -46,6 +46,19 @@ def test_each_fault_is_refused_with_its_cause(cause):
         APPEARANCE.check(FAULTS[cause](IMAGES[NEW]))
 
 
+def test_one_image_far_off_the_scale_is_enough_but_an_overshoot_is_not():
+    batch = IMAGES.copy()  # more than the sample that the other checks take
+    batch[-1] = (batch[-1] + 1) * 8
+    with pytest.raises(ValueError, match=r"some are on another scale, from -1 to 1[56]"):
+        APPEARANCE.check(batch)
+    assert not APPEARANCE.faults(1.2 * IMAGES[NEW])
+
+
+def test_standardised_pixels_may_have_outliers():
+    scaled = (IMAGES - IMAGES[KNOWN].mean(axis=0)) / (IMAGES[KNOWN].std(axis=0) + 1e-3)
+    assert not Appearance.of(scaled[KNOWN], LABELS[KNOWN]).faults(scaled[300:])
+
+
 def test_sound_batches_pass():
     new, labels = IMAGES[1000:], LABELS[1000:]
     batches = [new[labels == digit] for digit in range(10)] + list(new[:200, None])
@@ -121,6 +134,7 @@ def test_a_logged_model_checks(results, is_older, tmp_path):
         "scale": pixels * 16,
         "0 to 1 ": pixels / 16,
         "transp": pixels.mT,
+        "some are on another scale": np.r_[pixels, pixels[:1] * 16],
     }.items():
         with pytest.raises(ValueError, match=cause):
             read(changed)

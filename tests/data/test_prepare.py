@@ -138,3 +138,27 @@ def test_a_single_array_is_refused_with_advice(sample, tmp_path):
     np.save(tmp_path / "a.npy", sample[0])
     with pytest.raises(UserError, match="savez"):
         run(tmp_path, tmp_path / "a.npy")
+
+
+@pytest.mark.parametrize(("top", "stray"), [(1, 200), (1, 5), (1, -0.5), (16, 99)])
+def test_a_stray_pixel_does_not_set_the_scale(top, stray, sample, tmp_path):
+    pixels, labels = sample[0] / 255 * top, sample[1]
+    clean = run(tmp_path, save(tmp_path / "clean", pixels, labels))[3]
+    pixels[2, 40] = stray
+    file = save(tmp_path / "a.csv", pixels, labels)
+    with pytest.raises(UserError, match=f"row 3: the pixel {stray} is outside 0 to {top},"):
+        run(tmp_path, file)
+    assert run(tmp_path, file, None, [0, top])[3]["pixel_range"] == clean["pixel_range"]
+
+
+def test_a_scale_that_is_none_of_the_usual_must_be_given(sample, tmp_path):
+    file = save(tmp_path / "a.csv", sample[0] // 8, sample[1])
+    with pytest.raises(UserError, match=r"faint on the scale 0 to 255, spanning 31.*pixel_range"):
+        run(tmp_path, file)
+    train, _, _, summary = run(tmp_path, file, None, [0, 31])
+    assert train.images.max() == 1 and not summary["warnings"]
+
+
+def test_blank_images_have_no_say_in_the_scale(sample, tmp_path):
+    pixels = sample[0] * (np.arange(12) < 4)[:, None]
+    assert run(tmp_path, save(tmp_path / "a.csv", pixels, sample[1]))[3]["pixel_range"] == [0, 255]

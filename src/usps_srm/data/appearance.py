@@ -79,17 +79,22 @@ class Appearance:
             )
 
     def faults(self, images: np.ndarray) -> list[str]:
+        ends = np.array([images.min(), images.max()] if len(images) else [], float)
         if not len(images := _sample(images)[1]):
             return []
         levels, causes = self._levels(images), []
         palest, boldest = levels.min(axis=(1, 2)), levels.max(axis=(1, 2))
         is_off = (palest < self.palest[0] - 0.3) | (palest > self.palest[1] + 0.3)
         is_off |= (boldest > self.boldest[1] + 0.5) | (boldest < 0.1 * self.boldest[0])
-        if is_off.mean() > 0.5 or (boldest.max() < 0.6 and len(images) >= 8):
+        # Where ink saturates, unlike in standardised pixels, one image far beyond it is enough.
+        is_bounded = self.boldest[1] - self.palest[0] < 1.5
+        has_stray = is_bounded and np.abs(self._levels(ends) - 0.5).max() > 2.5
+        if has_stray or is_off.mean() > 0.5 or (boldest.max() < 0.6 and len(images) >= 8):
             low, high = sorted((self.background, self.ink))
             causes.append(
-                f"they are on another scale, from {images.min():.4g} to {images.max():.4g} where "
-                f"a training image runs from {low:.4g} to {high:.4g}"
+                f"{'some' if has_stray and not is_off.all() else 'they'} are on another "
+                f"scale, from {ends[0]:.4g} to {ends[1]:.4g} where a training image runs from "
+                f"{low:.4g} to {high:.4g}"
             )
         is_telling = self.inverted ** len(images) < 0.01
         if is_telling and is_dark_on_light(levels).mean() > max(0.5, 2 * self.inverted):

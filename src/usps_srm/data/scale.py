@@ -16,18 +16,23 @@ _OVERRIDE = "set pixel_range=[LOW,HIGH] (for `check`: --pixel-range LOW HIGH)"
 
 
 def settle_range(train: Examples, override: PixelRange | None) -> PixelRange:
-    """The narrowest known scale that fits, reversed for dark ink on light paper."""
+    """The narrowest known scale that fits most images, reversed for dark ink on light paper."""
     if train.is_scans:  # each picture's own paper and ink were found
         return -1.0, 1.0
     if override is not None:  # for 16 bits, in their own values or on 0 to 255, whichever fits
         readings = [tuple(np.divide(checked_range(override), unit)) for unit in (train.unit, 1)]
         return checked_range(min(readings, key=lambda ends: abs(max(ends) - train.pixels.max())))
-    low, high = min(KNOWN_SCALES, key=lambda scale: _outside(train, scale).any(axis=(1, 2)).sum())
+    # By most images, so that a stray pixel is refused and does not widen the scale of all.
+    is_inked = train.pixels.max(axis=(1, 2)) > train.pixels.min(axis=(1, 2))
+    misfits = {s: _outside(train, s).any(axis=(1, 2))[is_inked].sum() for s in KNOWN_SCALES}
+    low, high = min(KNOWN_SCALES, key=lambda scale: max(misfits[scale], is_inked.sum() // 2))
     if fault := _first_outside(train, (low, high)):
         raise UserError(
-            f"{fault}, and no usual scale ([-1, 1], [0, 1], 0 to 16, 0 to 255) fits the file. "
-            f"Mend the pixel, or {_OVERRIDE}."
+            f"{fault}, which of the usual scales ([0, 1], [-1, 1], 0 to 16, 0 to 255) suits the "
+            f"file best. Mend the pixel, or {_OVERRIDE}."
         )
+    if fault := _faintness(train, (low, high)):
+        raise UserError(f"{fault} To say which values are background and full ink, {_OVERRIDE}.")
     return (high, low) if np.median(_border_levels(train, (low, high))) > _LIGHT else (low, high)
 
 
@@ -41,12 +46,8 @@ def check_range(examples: Examples, pixel_range: PixelRange, *, is_override: boo
                 f"Save both on one scale or, to clip such pixels, {_OVERRIDE}."
             )
         warnings.append(f"{fault}. Such pixels are clipped.")
-    contrast = examples.pixels.max(axis=(1, 2)).astype(float) - examples.pixels.min(axis=(1, 2))
-    if np.median(contrast) < _FAINT * abs(pixel_range[1] - pixel_range[0]):
-        warnings.append(
-            f"{examples.name}: most images are faint on the scale {spell_range(pixel_range)}. "
-            f"Look for a stray large pixel or files on different scales, or {_OVERRIDE}."
-        )
+    if fault := _faintness(examples, pixel_range):
+        warnings.append(fault)
     elif (inverted := _border_levels(examples, pixel_range) > _INVERTED).any():
         warnings.append(
             f"{inverted.sum()} of {len(examples)} images seem to have ink and background swapped. "
@@ -71,6 +72,15 @@ def _first_outside(examples: Examples, pixel_range: PixelRange) -> str | None:
     where = examples.locate(int(outside.argmax()) // examples.side**2)
     value = float(examples.pixels.flat[outside.argmax()])
     return f"{where}: the pixel {value:g} is outside {spell_range(pixel_range)}"
+
+
+def _faintness(examples: Examples, pixel_range: PixelRange) -> str | None:
+    contrast = examples.pixels.max(axis=(1, 2)).astype(float) - examples.pixels.min(axis=(1, 2))
+    usual = np.median(contrast[contrast > 0]) if contrast.any() else np.inf
+    if usual >= _FAINT * abs(pixel_range[1] - pixel_range[0]):
+        return None
+    scale = spell_range(pixel_range)
+    return f"{examples.name}: most images are faint on the scale {scale}, spanning {usual:g} of it."
 
 
 def _border_levels(examples: Examples, pixel_range: PixelRange) -> np.ndarray:
