@@ -13,8 +13,8 @@ from usps_srm.workflow.config import BUNDLED_DATASETS
 FILES = frozenset({
     "error_table", "provenance", "learning_curves", "confusion", "capacity", "shattering",
     "measured_vc", "convergence", "structures", "local_tradeoff", "local_criteria", "rejection",
-    "rejection_needed", "certificates", "certified_local", "certified_structures", "two_sample",
-    "gains", "period", "record", "record_gains", "record_overlaps",
+    "rejection_needed", "certificates", "certified_structures", "two_sample", "gains", "period",
+    "record", "record_gains", "record_overlaps",
 })  # fmt: skip
 # Those that are stored as their weights alone. A user's own code might keep anything.
 ESTIMATORS = frozenset({"LeNetClassifier", "ModernCnnClassifier", "Pool"})
