@@ -45,7 +45,7 @@ def test_all_is_seen_even_if_it_was_read_before_the_block(write, monkeypatch):
     write({"a.txt": "2", "more/c.txt": "", "v1/utils.py": ""})
     monkeypatch.delenv("SECRET")
     assert changes(seen) == ["a.txt", "more/", "v1/utils.py", "the environment variable SECRET"]
-    assert changes(seen, code_only=True) == ["v1/utils.py"]
+    assert changes(seen, files_only=True) == ["a.txt", "v1/utils.py"]
     assert changes({"library:PyYAML": "0.1"}) == ["the library PyYAML"]
 
 
@@ -181,5 +181,5 @@ def test_another_folder_on_pythonpath_is_a_change(write, monkeypatch, tmp_path):
     seen = seen_by()
     assert (seen["module:lab"], changes(seen)) == ("a/lab.py", [])
     monkeypatch.syspath_prepend(tmp_path / "b")
-    assert changes(seen, code_only=True) == ["the module lab"]
+    assert changes(seen, files_only=True) == ["the module lab"]
     assert load("net.py:f") is str

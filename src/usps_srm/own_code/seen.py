@@ -28,12 +28,12 @@ _INSTALLED = (
 )
 
 
-def changes(seen: Seen, root: Path = Path(), code_only: bool = False) -> list[str]:
-    """What is no longer as it was seen. With `code_only`, among the Python files."""
+def changes(seen: Seen, root: Path = Path(), files_only: bool = False) -> list[str]:
+    """What is no longer as it was seen. With `files_only`, among the code and data files."""
     return [
         _in_words(name)
         for name, then in seen.items()
-        if (not code_only or _is_source(name) or name.startswith(MODULE))
+        if not (files_only and (name.startswith((VARIABLE, LIBRARY)) or name.endswith("/")))
         and version(name, root) != then
     ]
 

@@ -43,9 +43,9 @@ def _root(run: Run, fit: Path, source: str) -> Path:
     top = source.rpartition(":")[0] if ".py:" in source else re.split("[.:]", source)[0]
     roots.sort(key=lambda root: not ((root / top).exists() or (root / f"{top}.py").exists()))
     for root in roots:
-        if not own_code.changes(seen, root, code_only=True):
+        if not own_code.changes(seen, root, files_only=True):
             return root
-    changed = ", ".join(own_code.changes(seen, roots[0], code_only=True))
+    changed = ", ".join(own_code.changes(seen, roots[0], files_only=True))
     raise UserError(
         f"{changed} has changed since {run.method_of(fit)} was fitted, or is missing from "
         f"{roots[0]}. Put it back as it was, or run the workflow again to refit it."

@@ -35,9 +35,9 @@ def pack(run: Run, method: str, folder: Path) -> set[str]:
             code = folder / place.with_suffix("")
             fits.record.learner.own = own_code.copy_sources(source, seen, root, code)
             libraries.update(own_code.libraries(seen))
+            files.add(run.test_images_file)  # to check that this code still gives the same model
         if not fits.weights[0]:  # it is fitted again when it is loaded
-            # Nobody knows if a user's code then gives the same model, so that is checked.
-            files |= {run.train_file, run.test_images_file} if source else {run.train_file}
+            files.add(run.train_file)
         record = fits.record.model_copy(update={"trials": [fits.trials[0]]})
         Fits(record, {0: fits.scores[0]}, {0: fits.weights[0]}).save(folder / place)
     for file in files:
