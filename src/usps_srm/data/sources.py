@@ -19,7 +19,6 @@ TIMEOUT_SECONDS = 6.0  # of silence. Four stalled sources, tried twice each, tak
 DEADLINE_SECONDS = 300.0  # for a file and its second try. The larger has under 2 MB
 CACHE = Path("resources/usps")
 _LOGIN = re.compile(r"(?<=://)([^/:]*:(?!\d+/).*|[^/]+)@")
-_FAULTS = (OSError, ValueError, RuntimeError)  # the last: ~nobody
 
 
 class KnownFile(NamedTuple):
@@ -36,13 +35,6 @@ USPS_FILES = (
 def fetch_usps(sources: Sequence[str], cache: Path = CACHE) -> list[bytes]:
     """The training and test files, gzipped. Downloads are also kept in `cache`."""
     return fetch_files(USPS_FILES, sources, cache)
-
-
-def holds_usps(folder: Path) -> bool:
-    try:
-        return all(_from_folder(str(folder), file) for file in USPS_FILES)
-    except _FAULTS:
-        return False
 
 
 def without_login(source: str) -> str:
@@ -65,7 +57,7 @@ def fetch_files(files: Sequence[KnownFile], sources: Sequence[str], cache: Path)
                 else:
                     found[file] = _from_folder(source, file)
             return [found[file] for file in files]
-        except _FAULTS as error:
+        except (OSError, ValueError, RuntimeError) as error:  # the last: ~nobody
             failures.append(f"  {without_login(source)}: {file.name}: {_root_cause(error)}")
     advice = (
         f"Put {' and '.join(file.name for file in files)} in {cache} by hand and run again, or "
