@@ -191,6 +191,14 @@ def test_pictures_are_read_and_a_blank_one_gets_a_message(plain, predict, tmp_pa
     assert not succeeded and "blank.png is blank" in messages and "absent.png" in messages
 
 
+def test_no_picture_is_left_out_for_lying_deep(on_folders, predict, tmp_path):
+    Image.fromarray(255 - 255 * np.eye(40, 30, dtype=np.uint8)).save(picture := tmp_path / "a.png")
+    (deep := tmp_path / "monday/007").mkdir(parents=True)
+    files = picture, shutil.copy(picture, deep)
+    rows, messages, _ = predict(on_folders, "tiny", "knn", tmp_path)
+    assert columns(rows, "file", "label") == [[str(files[0]), ""], [str(files[1]), "007"]], messages
+
+
 def test_what_is_no_digit_gets_no_answer(plain, predict, tmp_path):
     Image.new("L", (8, 8)).save(tmp_path / "blank.png")
     (tmp_path / "photo.HEIC").write_bytes(b"\0\0\0\x18ftypheic")

@@ -208,8 +208,8 @@ def _advice(examples: Examples, scale: PixelRange) -> str:
 
 
 def _visible_files(folder: Path) -> list[Path]:
-    """In it and in its subfolders, with 2.png before 10.png."""
-    found = [*folder.glob("*"), *folder.glob("*/*")]
+    """In it and in its subfolders of any depth, with 2.png before 10.png."""
+    found = [*folder.glob("*"), *folder.glob("*/**/*")]  # `**` alone would follow no link
     names = {path.relative_to(folder).parts: path for path in found if path.is_file()}
     visible = [parts for parts in names if not any(p.startswith((".", "__MACOSX")) for p in parts)]
     visible.sort(key=lambda parts: list(map(natural_order, parts)))
