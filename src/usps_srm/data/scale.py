@@ -24,7 +24,7 @@ def settle_range(train: Examples, override: PixelRange | None) -> PixelRange:
         return checked_range(min(readings, key=lambda ends: abs(max(ends) - train.pixels.max())))
     # By most images, so that a stray pixel is refused and does not widen the scale of all.
     is_inked = train.pixels.max(axis=(1, 2)) > train.pixels.min(axis=(1, 2))
-    misfits = {s: _outside(train, s).any(axis=(1, 2))[is_inked].sum() for s in KNOWN_SCALES}
+    misfits = {s: _outside(train, s)[is_inked].any(axis=(1, 2)).sum() for s in KNOWN_SCALES}
     low, high = min(KNOWN_SCALES, key=lambda scale: max(misfits[scale], is_inked.sum() // 2))
     if fault := _first_outside(train, (low, high)):
         raise UserError(
