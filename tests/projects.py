@@ -1,6 +1,7 @@
 """Scratch projects in which tests run the real workflow."""
 
 import io
+import json
 import os
 import re
 import shutil
@@ -148,6 +149,12 @@ class Project:
                 make(makers[target])
             session.tidy()
         return trained
+
+    def run_aside(self, *targets):
+        """`run_here`, in one other process that runs the project's own source."""
+        script = f"import json, sys; sys.path.append({str(ROOT / 'tests')!r}); import projects\n"
+        script += f"print(json.dumps(projects.Project(projects.Path()).run_here(*{targets!r})))"
+        return json.loads(self.python("-P", "-c", script).output.splitlines()[-1])
 
     def python(self, *arguments, check=True):
         return self.execute([sys.executable, *arguments], check)

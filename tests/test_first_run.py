@@ -133,7 +133,7 @@ def test_with_nothing_to_do_it_ends_the_same_way_and_keeps_the_log(project):
 @pytest.mark.parametrize("flag", ["--show-log", "--dry-run"])
 def test_snakemakes_own_output_can_be_had(project, flag):
     output = run(project, TABLE, "--force", flag).output
-    assert "rule tabulate_errors:" in output and "This run will" not in output
+    assert "rule tabulate_errors:" in output and "It should take" not in output
 
 
 def test_a_terminal_gets_a_bar_and_a_row_its_papers_figure(project):

@@ -89,7 +89,7 @@ def test_editing_a_plot_or_dropping_a_study_trains_nothing(finished, tmp_path, o
     plot.write_text(plot.read_text().replace("lower is better", "less is more"))
     project.configure(studies=[])
     run = project.run("results/tiny/report.html")
-    assert set(run.jobs) == {"describe_run", "plot_methods", "write_report"}
+    assert set(run.jobs) == {"tabulate_errors", "plot_methods", "write_report"}
     page = open_page(project.results / "report.html")
     assert page.locator("img.figure").count() == 3
     assert not {"local", "structures", "convergence", "capacity", "rejection"} & {*sections(page)}
@@ -102,7 +102,7 @@ def test_snakemakes_own_report_has_every_figure_with_its_caption(finished, tmp_p
     text = (project.folder / "workflow.html").read_text(encoding="utf-8")
     assert '"filename": "error_table.csv"' in text
     captions = [load_study(name).caption for name in Run(project.results).config().studies]
-    for name in ["error_table", "learning_curves", "confusion", "report"]:
+    for name in ["error_table", "learning_curves", "confusion", "page"]:
         captions.append((project.folder / f"workflow/report/{name}.rst").read_text())
     for caption in captions:
         assert max(re.findall(r"[A-Za-z ]+", caption), key=len) in text
@@ -115,7 +115,7 @@ def test_own_classes_and_an_own_method_with_one_seed(tmp_path, open_page):
     names = np.array([*ODD_LABELS, *(f"class {i}" for i in range(35))])
     np.savez(tmp_path / "train.npz", x=images[:200], y=names[np.arange(200) % 40])
     np.savez(tmp_path / "test.npz", x=images[199:230], y=names[np.arange(31) % 5])
-    project.run("results/tiny/report.html")
+    project.run_here("results/tiny/report.html")
 
     page = open_page(project.results / "report.html")
     assert sections(page) == [

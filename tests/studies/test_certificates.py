@@ -213,7 +213,7 @@ def test_only_a_whole_interval_above_a_pooled_certificate_flags_it(split, errors
 def test_the_large_study_makes_every_row_on_both_splits_from_a_users_digits(tmp_path):
     project = Project.create(tmp_path, methods=[], studies=["certificates"], study_size="large")
     project.edit("src/usps_srm/studies/certificates/candidates.py", "STEPS = 400", "STEPS = 40")
-    project.run("results/tiny/report.html")
+    project.run_aside("results/tiny/report.html")
     table = pd.read_csv(project.results / "studies/certificates.csv")
     kinds = ["held_out", "held_out", "pac_bayes", "pac_bayes", "held_out", "compression"]
     assert table["kind"].tolist() == kinds * 2

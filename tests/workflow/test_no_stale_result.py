@@ -60,7 +60,7 @@ def test_names_that_look_like_one_number_are_two_runs(tmp_path):
     project = Project.create(tmp_path)
     for name in ("1.1", "1.10"):
         project.run(f"results/{name}/data/summary.json", "--config", f"name={name}", "test=null")
-    assert {folder.name for folder in (tmp_path / "results").iterdir()} == {"1.1", "1.10"}
+    assert {folder.name for folder in tmp_path.glob("results/[!.]*")} == {"1.1", "1.10"}
 
 
 def test_a_folder_restored_from_a_backup_is_logged_again(tmp_path):
@@ -82,7 +82,7 @@ def test_a_new_winner_under_an_unchanged_grid_and_network_is_the_one_scored(proj
     k = int(before.partition(",")[0].removeprefix("neighbours="))
     code = "src/usps_srm/estimators/local/ridge.py"
     project.edit(code, 's["neighbours"] - 1]', f's["neighbours"] - 1] * (s["neighbours"] != {k})')
-    project.run(TABLE)
+    project.run_aside()
     [after] = pd.read_csv(project.folder / TABLE).query("method == 'local_srm'")["setting"]
     assert after != before
 
@@ -214,7 +214,7 @@ def test_any_history_ends_in_a_fresh_runs_result(start, tmp_path, seed):
     fresh = tmp_path / "fresh"
     without = shutil.ignore_patterns("results", ".snakemake", "__pycache__")
     shutil.copytree(history.project.folder, fresh, ignore=without)
-    Project(fresh).run(history.table)
+    Project(fresh).run_aside()
     for file in ("error_table.csv", "predictions.csv"):
         expected = (fresh / "results" / history.name / file).read_text()
         assert (history.results / file).read_text() == expected

@@ -27,7 +27,7 @@ def test_a_small_two_class_spreadsheet_with_awkward_names_and_no_test_file(tmp_p
     sheet["Label"] = np.array(["=1+1", "<b>é"])[y[y < 2]]
     sheet[:30].to_csv(tmp_path / name, sep=";", decimal=",", encoding="utf-8-sig")
 
-    project.run(TABLE)
+    project.run_here()
     table = pd.read_csv(project.folder / TABLE).set_index("method")
     assert table["setting"]["knn"] == "neighbours=12"  # half of the 24 that are not test digits
     assert table["setting"]["local_srm"].startswith("neighbours=12,")

@@ -65,11 +65,9 @@ def test_a_users_rule_follows_its_params(project):
 
 
 def test_it_imports_as_a_module_with_renamed_rules(tmp_path):
-    project = Project.create(tmp_path / "checkout")
-    (tmp_path / "mine").mkdir()
-    (tmp_path / "mine/src").symlink_to(project.folder / "src")  # as if it were installed
-    (tmp_path / "mine/Snakefile").write_text(IMPORTER)
-    project, command = Project(tmp_path / "mine"), [sys.executable, "-m", "snakemake", "-c2"]
+    (tmp_path / "Snakefile").write_text(IMPORTER)
+    project = Project(tmp_path)
+    command = ["env", f"PYTHONPATH={ROOT / 'src'}", sys.executable, "-m", "snakemake", "-c2"]
     run = project.execute(command)
     assert run.trained["fit_knn"] == 1 and "95% interval" in run.output
     assert (project.folder / "lines.txt").read_text().strip() == "3"

@@ -98,7 +98,7 @@ def asked(run_once):
         (folder / "src/usps_srm/methods/centroid.py").write_text(METHOD)
         (folder / "src/usps_srm/studies/ink").mkdir()
         (folder / "src/usps_srm/studies/ink/__init__.py").write_text(STUDY)
-        project.run()
+        project.run_aside("results/tiny/tracking/logged.json")
 
     return run_once("asked", make)
 
@@ -183,7 +183,7 @@ def test_a_changed_or_missing_class_is_refused_by_readers_and_refitted_by_a_run(
     project.edit("examples/small_mlp.py", "ReLU", "Tanh")
     with pytest.raises(UserError, match=r"small_mlp\.py has changed since small_mlp was fitted"):
         load_model(project.results, "small_mlp")
-    assert project.run(TABLE).trained == {"validate_small_mlp": 1, "fit_small_mlp": 1}
+    assert project.run_aside() == {"validate_small_mlp": 2, "fit_small_mlp": 1}
     (project.folder / "examples/small_mlp.py").unlink()
     with pytest.raises(UserError, match=r"small_mlp\.py .* is missing"):
         load_model(project.results, "small_mlp")

@@ -91,8 +91,8 @@ class Session:
             return
         from usps_srm.workflow import preflight
 
-        check_store(self.plan, will_log=any(step.rule.startswith("track_") for step in due))
         preflight.check_own_methods(self.plan)
+        check_store(self.plan, will_log=any(step.rule.startswith("track_") for step in due))
         if cores:
             preflight.check_device(self.plan)
         else:
