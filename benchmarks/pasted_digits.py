@@ -1,6 +1,6 @@
 """How many of MNIST's test digits `usps-srm predict` reads when each is pasted on a white page.
 
-    python benchmarks/pasted_digits.py results/usps MNIST_FOLDER
+    python benchmarks/pasted_digits.py results/beyond MNIST_FOLDER
 
 Each page has its own size, and its digit its own size and place. MNIST_FOLDER holds
 t10k-images-idx3-ubyte.gz and t10k-labels-idx1-ubyte.gz.

@@ -1,5 +1,6 @@
 """The committed results are those of the shipped configs and today's code, as the README shows."""
 
+import re
 import shutil
 
 import numpy as np
@@ -31,11 +32,18 @@ def checkout(tmp_path, monkeypatch):
         name = "usps" if folder == REFERENCE else folder.name
         shutil.copytree(folder, tmp_path / "results" / name)
     shutil.copytree(ROOT / "config", tmp_path / "config")
-    (tmp_path / "README.md").write_text(README.replace("-->\n- ", "-->\n- An old finding.\n- "))
+    (tmp_path / "README.md").write_text(README.replace("-->\n| ", "-->\n| An old row |\n| "))
     return tmp_path
 
 
-def test_the_readme_shows_the_references_table_and_findings():
+def test_the_readmes_findings_quote_the_references_figures():
+    findings = README.partition("<!-- end of error table -->")[2].partition("\n## ")[0]
+    figure = r"\d\.\d\d"
+    committed = "".join(file.read_text() for file in REFERENCE.rglob("*.md"))
+    assert set() < set(re.findall(figure, findings)) <= set(re.findall(figure, committed))
+
+
+def test_the_readme_shows_the_references_table():
     assert with_results(README, REFERENCE) == README
     data = DataSummary.model_construct(dataset="usps", train_count=7291, test_count=2007)
     for folder in COMMITTED:

@@ -3,6 +3,9 @@ train: null
 test: null
 pixel_range: null
 label_column: null
+transpose: none
+check_images: true
+groups: []
 split: official
 train_size: null
 name: usps
@@ -16,19 +19,12 @@ methods:
 - knn
 - nadaraya_watson
 - max_margin
-- modern_cnn
-- modern_local
-- tangent_distance
-- deformation
-- committee
 studies:
 - convergence
 - capacity
 - structures
 - local
-- certificates
 - rejection
-- record
 baseline: backprop
 committee_members:
 - modern_cnn
@@ -76,6 +72,17 @@ grids:
     - 0.01
     - 0.001
     - 0.0001
+  backprop_continued:
+    learning_rate:
+    - 0.02
+    - 0.01
+  double_backprop_continued:
+    learning_rate:
+    - 0.02
+    - 0.01
+    strength:
+    - 1.0
+    - 0.3
   knn:
     neighbours:
     - 7
@@ -135,3 +142,5 @@ grids:
     sigma:
     - 0.75
 own_methods: {}
+continues: {}
+conditions: []

@@ -9,7 +9,6 @@ import yaml
 from usps_srm.common.errors import UserError
 from usps_srm.common.storage import copy_file, write_text
 from usps_srm.protocol.table_text import to_brief_markdown
-from usps_srm.reporting.headlines import headlines
 from usps_srm.reporting.results import read_table
 from usps_srm.reporting.study import load_study
 from usps_srm.runs.folder import Run
@@ -40,18 +39,8 @@ def with_results(readme: str, reference: Path) -> str:
     table = read_table(reference / "error_table.csv")
     file = reference / "period/error_table.csv"
     period = read_table(file) if file.exists() else None
-    findings = [
-        f"{heading}:\n\n" + "".join(f"- {sentence}\n" for sentence in headlines(rows))
-        for heading, rows in (("Trained as in 1990", period), ("With today's optimiser", table))
-        if rows is not None
-    ]
-    parts = {"error table": to_brief_markdown(table, period), "findings": "\n".join(findings)}
-    for name, text in parts.items():
-        before, _, after = re.split(
-            f"(?s)(?<=<!-- {name} -->\n)(.*)(?=<!-- end of {name} -->)", readme
-        )
-        readme = before + text + after
-    return readme
+    before, _, after = re.split("(?s)(?<=<!-- error table -->\n)(.*)(?=<!-- end of error)", readme)
+    return before + to_brief_markdown(table, period) + after
 
 
 def _kept(run: Run) -> list[Path]:

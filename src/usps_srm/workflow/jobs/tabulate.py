@@ -23,6 +23,7 @@ def run(folder: Path, values: dict[str, Any], continues: dict[str, str], latex: 
     scored, data = [run.scored(method) for method in values["methods"]], run.data()
     epochs = {s.method: _epochs(run, s.result.base or s.method, continues) for s in scored}
     errors = error_table(scored, values["baseline"], data, epochs)
+    errors = errors.round(4)  # as the file has them, so that every form rounds alike
     write_table(run.table_file, errors, decimals=4)
     write_text(run.markdown_file, to_markdown(errors, data))
     write_text(latex, to_latex(errors))
