@@ -8,6 +8,7 @@ import yaml
 
 from usps_srm.common.errors import UserError
 from usps_srm.common.storage import copy_file, write_text
+from usps_srm.methods import built_in_methods
 from usps_srm.protocol.table_text import to_brief_markdown
 from usps_srm.reporting.results import read_table
 from usps_srm.reporting.study import load_study
@@ -40,7 +41,8 @@ def with_results(readme: str, reference: Path) -> str:
     file = reference / "period/error_table.csv"
     period = read_table(file) if file.exists() else None
     before, _, after = re.split("(?s)(?<=<!-- error table -->\n)(.*)(?=<!-- end of error)", readme)
-    return before + to_brief_markdown(table, period) + after
+    about = {name: method.about for name, method in built_in_methods().items()}
+    return before + to_brief_markdown(table, period, about) + after
 
 
 def _kept(run: Run) -> list[Path]:

@@ -20,7 +20,9 @@ def to_markdown(table: pd.DataFrame, data: DataSummary) -> str:
     return "\n".join([_markdown(table, _cells), "", *_notes(table, data)]) + "\n"
 
 
-def to_brief_markdown(table: pd.DataFrame, period: pd.DataFrame | None = None) -> str:
+def to_brief_markdown(
+    table: pd.DataFrame, period: pd.DataFrame | None, about: dict[str, str]
+) -> str:
     """For the README: the paper, the `period` run if there is one, and the default run."""
     then = {} if period is None else {r.method: _cells(r)["Ours"] for r in period.itertuples()}
 
@@ -28,6 +30,7 @@ def to_brief_markdown(table: pd.DataFrame, period: pd.DataFrame | None = None) -
         usual = _cells(row)
         return {
             "Method": usual["Method"],
+            "What it is": about[row.method],
             "Paper": usual["Paper"],
             "Ours, as in 1990": then.get(row.method, ""),
             "Ours, with today's optimiser": usual["Ours"],
