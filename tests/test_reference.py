@@ -37,7 +37,7 @@ def checkout(tmp_path, monkeypatch):
 
 
 def test_the_readmes_findings_quote_the_references_figures():
-    findings = README.partition("<!-- end of error table -->")[2].partition("\n## ")[0]
+    findings = README.partition("<!-- end of error table -->")[2].partition("When the run ends")[0]
     figure = r"\d\.\d\d"
     committed = "".join(file.read_text() for file in REFERENCE.rglob("*.md"))
     assert set() < set(re.findall(figure, findings)) <= set(re.findall(figure, committed))
