@@ -7,7 +7,8 @@ from usps_srm.common.storage import write_table
 from usps_srm.protocol.records import DataSummary
 from usps_srm.protocol.statistics import ONE_SEED, claim_verdict, gain_verdict, level_verdict
 from usps_srm.protocol.table import COLUMNS
-from usps_srm.reporting.brief import brief, headlines
+from usps_srm.reporting.brief import brief
+from usps_srm.reporting.headlines import headlines
 from usps_srm.runs.folder import Run
 
 PAPER = {"backprop": 5.1, "double_backprop": 4.1, "smoothing": 3.95, "local_srm": 3.3}

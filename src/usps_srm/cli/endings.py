@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from usps_srm.cli.openings import WIDTH
+from usps_srm.reporting import WIDTH
 from usps_srm.runs.folder import Run
 
 MOST_ERRORS = 5

@@ -4,10 +4,9 @@ import textwrap
 from contextlib import suppress
 
 from usps_srm.common.errors import UserError
+from usps_srm.reporting import WIDTH
 from usps_srm.workflow.plan import Plan
 from usps_srm.workflow.step import Step
-
-WIDTH = 100
 
 
 def intention(plan: Plan, due: list[Step], table: Step) -> str:

@@ -10,13 +10,11 @@ from tabulate import tabulate
 from usps_srm.protocol.published import PAPER_TRAIN_COUNT
 from usps_srm.protocol.records import DataSummary
 from usps_srm.protocol.statistics import ONE_SEED
+from usps_srm.reporting import WIDTH
 from usps_srm.reporting.headlines import headlines
 from usps_srm.reporting.results import read_table
 from usps_srm.runs.folder import Run
 
-__all__ = ["brief", "headlines"]
-
-WIDTH = 100
 NAME_WIDTH = 32  # what the other columns leave at their widest. A longer name takes two lines
 PERIOD = "To train the paper's network as in 1990: usps-srm run --cores 2 --configfile period"
 
